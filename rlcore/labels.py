@@ -1,0 +1,47 @@
+"""Labels: the names that users give to states and actions."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rlcore.checks import describe
+
+Label: TypeAlias = "bool | int | str | tuple[Label, ...] | None"
+
+_PLAIN = frozenset({int, str, bool, type(None)})
+
+
+def as_label(value: Any, name: str = "a label") -> Label:
+    """The value in plain Python types: NumPy's scalars and named tuples lose their classes."""
+    if type(value) in _PLAIN or (type(value) is tuple and _PLAIN.issuperset(map(type, value))):
+        return value
+    if isinstance(value, tuple):
+        return tuple([as_label(part, name) for part in value])
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, int | np.integer):
+        return int(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    raise TypeError(
+        f"{name} must be an integer, or a label (None, a bool, a str or a tuple of these), "
+        f"not {describe(value)}"
+    )
+
+
+def label_number(label: Label) -> int:
+    """64 bits that stand for a label in every process. An index stands for itself."""
+    if isinstance(label, int) and 0 <= label < 2**63:
+        return int(label)
+    text = ascii(_without_bools(label))
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little")
+
+
+def _without_bools(label: Label) -> Label:
+    """To Python, True and 1 are one label."""
+    if isinstance(label, tuple):
+        return tuple([part if type(part) is int else _without_bools(part) for part in label])
+    return int(label) if isinstance(label, bool) else label

@@ -1,0 +1,102 @@
+"""A model's outcomes, stored sparsely, and the checks that every model passes once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlcore import checks
+from rlcore.arrays import Array, Bools, Floats, read_only
+
+MAX_OUTCOMES = 2**30
+SUM_TOLERANCE = 1e-6  # Wide enough for float32's rounding, too narrow for three times 0.333.
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+class Outcomes(NamedTuple):
+    """Pair s·A + a has the outcomes from `offsets[pair]` up to `offsets[pair + 1]`.
+
+    An illegal pair has none. Once checked, each probability is above 0, a pair's k probabilities
+    sum to 1 within 2k·EPSILON, and every outcome that enters a terminal state is `terminated`.
+    One next state may stand in several outcomes of a pair.
+    """
+
+    offsets: NDArray[np.uint32]
+    next_states: NDArray[np.uint32]
+    probabilities: Floats
+    rewards: Floats
+    terminated: Bools
+    reward_deviations: Floats  # Of Gaussian noise on each reward, or empty if there is none.
+
+
+def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str]) -> Outcomes:
+    """Validate and normalise outcomes, taking over their arrays. `place` names a pair.
+
+    Checked outcomes come back bit for bit, so a saved model loads as it was.
+    """
+    offsets, next_states, probabilities, rewards, terminated, deviations = _shaped(raw, n_actions)
+    n_states = (len(offsets) - 1) // n_actions
+
+    def require(good: Bools, values: Array, complaint: str) -> None:
+        if not good.all():
+            entry = int(good.argmin())
+            pair = int(np.searchsorted(offsets, entry, side="right")) - 1
+            raise ValueError(f"{place(pair)}: {complaint.format(values[entry])}")
+
+    inside = (next_states >= 0) & (next_states < n_states)
+    require(inside, next_states, f"next state {{}} is not from 0 to {n_states - 1}")
+    possible = (probabilities >= 0) & (probabilities <= checks.LARGEST)
+    require(possible, probabilities, "probability {} is not from 0 to 1")
+    finite = (rewards >= -checks.LARGEST) & (rewards <= checks.LARGEST)
+    require(finite, rewards, f"reward {{}} is not a finite number within ±{checks.LARGEST:g}")
+    spread = (deviations >= 0) & (deviations <= checks.LARGEST)
+    require(spread, deviations, "the reward's standard deviation {} is negative or not finite")
+
+    probabilities = _normalised(probabilities, offsets, place)
+    terminal = offsets[n_actions::n_actions] == offsets[:-1:n_actions]
+    columns = [next_states, probabilities, rewards, terminated | terminal[next_states], deviations]
+    if not probabilities.all():
+        kept = probabilities > 0
+        offsets = np.concatenate([[0], kept.cumsum()])[offsets]
+        columns = [column[kept] if len(column) else column for column in columns]
+    if not columns[-1].any():
+        columns[-1] = np.zeros(0)
+    arrays = [np.asarray(offsets, np.uint32), np.asarray(columns[0], np.uint32), *columns[1:]]
+    return Outcomes(*(read_only(np.ascontiguousarray(array)) for array in arrays))
+
+
+def _shaped(raw: Outcomes, n_actions: int) -> list[Array]:
+    arrays: list[Array] = [np.asarray(array) for array in raw]
+    for name, array, kinds in zip(
+        raw._fields, arrays, ["iu", "iu", "f", "f", "b", "f"], strict=True
+    ):
+        if array.ndim != 1 or array.dtype.kind not in kinds:
+            raise ValueError(f"the model's {name} are {array.dtype} of shape {array.shape}")
+    offsets, count = arrays[0], len(arrays[1])
+    if count > MAX_OUTCOMES:
+        raise ValueError(f"{count:,} outcomes are past the limit of {MAX_OUTCOMES:,}")
+    if {len(array) for array in arrays[1:-1]} != {count} or len(arrays[-1]) not in (0, count):
+        raise ValueError("the model's arrays of outcomes differ in length")
+    if len(offsets) < 2 or (len(offsets) - 1) % n_actions:
+        raise ValueError(f"the model needs {n_actions} offsets for each state, and one more")
+    if offsets[0] != 0 or offsets[-1] != count or (offsets[1:] < offsets[:-1]).any():
+        raise ValueError("the model's offsets do not rise from 0 to the number of outcomes")
+    return [np.asarray(a, np.float64) if a.dtype.kind == "f" else a for a in arrays]
+
+
+def _normalised(probabilities: Floats, offsets: Array, place: Callable[[int], str]) -> Floats:
+    counts = np.diff(offsets).astype(np.intp)
+    pairs = np.arange(len(counts)).repeat(counts)
+    # bincount adds from left to right, so that every machine gets the same bits.
+    sums = np.bincount(pairs, probabilities, len(counts))
+    excess = np.where(counts > 0, abs(sums - 1), 0.0)
+    if excess.max() > SUM_TOLERANCE:
+        pair = int((excess > SUM_TOLERANCE).argmax())
+        raise ValueError(f"{place(pair)}: probabilities sum to {sums[pair]:.9g}, not 1")
+    if not probabilities.all():
+        counts = np.bincount(pairs[probabilities > 0], minlength=len(counts))
+    rounded = excess <= counts * EPSILON
+    return probabilities if rounded.all() else probabilities / np.where(rounded, 1.0, sums)[pairs]

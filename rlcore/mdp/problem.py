@@ -1,0 +1,53 @@
+"""What an MDP and a maze have in common: one model, or two with a moment of change."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from rlcore import checks
+from rlcore.arrays import Frozen
+
+if TYPE_CHECKING:
+    from rlcore.mdp.model import MDP
+    from rlcore.mdp.spec import Spec
+
+
+class Problem(Frozen):
+    """A world with a model. Its phases share their states, legal actions, start and discount."""
+
+    __slots__ = ()
+
+    @property
+    def phases(self) -> tuple[MDP, ...]:
+        """The model, and then the one after the swap if there is one."""
+        raise NotImplementedError
+
+    @property
+    def swap(self) -> tuple[int, int]:
+        """The last phase begins with this episode or this step, whichever comes first."""
+        return checks.MOST, checks.MOST
+
+    @property
+    def spec(self) -> Spec:
+        """What an agent is told of this world."""
+        return self.phases[0].spec
+
+    def mdp_at(self, episode: int = 0, step: int = 0) -> MDP:
+        """The model in force in this episode and at this step of the whole run."""
+        episode, step = checks.integer("episode", episode), checks.integer("step", step)
+        swap_episode, swap_step = self.swap
+        return self.phases[-1 if episode >= swap_episode or step >= swap_step else 0]
+
+
+def as_problem(problem: Any) -> Problem:
+    if not isinstance(problem, Problem):
+        raise TypeError(f"expected an MDP or a Maze, not {checks.describe(problem)}")
+    return problem
+
+
+def fixed_mdp(problem: Problem) -> MDP:
+    """The one model of a problem that does not change."""
+    phases = as_problem(problem).phases
+    if len(phases) > 1:
+        raise ValueError("this maze changes: pick a phase with maze.mdp_at(episode=..., step=...)")
+    return phases[0]

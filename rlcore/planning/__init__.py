@@ -1,0 +1,3 @@
+"""Planning."""
+
+__all__: list[str] = []
