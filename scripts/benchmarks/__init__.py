@@ -1,0 +1,1 @@
+"""The areas of the benchmark, their workloads, and the peers at their best settings."""
