@@ -13,11 +13,17 @@ from rlcore import checks
 from rlcore.arrays import Bools, Floats, read_only
 from rlcore.encoding import digest
 from rlcore.labels import Label, as_label
+from rlcore.mdp import matrices, tables
+from rlcore.mdp.cells import Cells, compact
 from rlcore.mdp.endings import endless_states
 from rlcore.mdp.outcomes import EPSILON, SUM_TOLERANCE, Outcomes, checked_outcomes
 from rlcore.mdp.problem import Problem
 from rlcore.mdp.spec import Spec, check_size
 from rlcore.mdp.world import World, expected_rewards, make_world
+
+
+def _content(labels: Sequence[Label]) -> Any:
+    return digest(labels) if isinstance(labels, Cells) else labels
 
 
 @attrs.frozen(init=False, repr=False)
@@ -31,7 +37,7 @@ class MDP(Problem):
     n_actions: int
     gamma: float
     start: Floats | None = attrs.field(converter=read_only, eq=digest)
-    state_labels: Sequence[Label]
+    state_labels: Sequence[Label] = attrs.field(eq=_content)
     action_labels: Sequence[Label]
     expected_rewards: Floats = attrs.field(init=False, eq=False)  # (S, A), and 0 where illegal.
 
@@ -59,6 +65,90 @@ class MDP(Problem):
         self.__attrs_init__(entries, n_actions, gamma, _start(start, states), states, actions)
         rewards = expected_rewards(entries).reshape(n_states, n_actions)
         object.__setattr__(self, "expected_rewards", read_only(rewards))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        P: Any,
+        R: Any,
+        *,
+        gamma: float,
+        terminal: Any = (),
+        start: Any = None,
+        legal: Any = None,
+    ) -> MDP:
+        """A model from P (S, A, S), and R (S, A) or (S, A, S).
+
+        `terminal` is a list of indices or a mask, `start` an index or (S,) probabilities, and
+        `legal` an (S, A) mask. The rows of terminal states and illegal actions are ignored.
+
+        >>> P = [[[0.25, 0.75]], [[0, 0]]]
+        >>> MDP.from_arrays(P, [[-1], [0]], gamma=1, terminal=[1]).outcomes(0, 0)
+        ((0.25, 0, -1.0, False), (0.75, 1, -1.0, True))
+        """
+        return cls(*matrices.dense_outcomes(P, R, terminal, legal), gamma, start)
+
+    @classmethod
+    def from_sparse(
+        cls,
+        P: Any,
+        R: Any,
+        *,
+        gamma: float,
+        terminal: Any = (),
+        start: Any = None,
+        legal: Any = None,
+    ) -> MDP:
+        """As `from_arrays`, from a SciPy matrix P (S·A, S) whose row is s·A + a, and R (S, A)."""
+        return cls(*matrices.sparse_outcomes(P, R, terminal, legal), gamma, start)
+
+    @classmethod
+    def from_toolbox(
+        cls,
+        P: Any,
+        R: Any,
+        *,
+        gamma: float,
+        terminal: Any = (),
+        start: Any = None,
+        legal: Any = None,
+    ) -> MDP:
+        """As `from_arrays`, in pymdptoolbox's layout.
+
+        P is (A, S, S) or a list of A sparse matrices. R is (S,), (S, A), or laid out as P.
+        """
+        return cls(*matrices.toolbox_outcomes(P, R, terminal, legal), gamma, start)
+
+    @classmethod
+    def from_table(
+        cls,
+        table: tables.Table,
+        *,
+        gamma: float,
+        start: Any = None,
+        max_states: int = tables.MAX_EXPLORED,
+    ) -> MDP:
+        """A model from `{state: {action: [(p, next_state, reward, terminated), ...]}}`.
+
+        `table` may also be a function from a state to its inner mapping. It is explored from
+        `start`, a label or `{label: p}`, and refused if it leads to more than `max_states`.
+        A missing action is illegal, and a state with no action is terminal.
+
+        >>> countdown = lambda n: {"tick": [(1, n - 1, -1, n == 1)]}
+        >>> MDP.from_table(countdown, gamma=1, start=3).terminal.tolist()
+        [True, False, False, False]
+        """
+        rows = tables.table_rows(table, start, max_states)
+        return cls(gamma=gamma, **tables.model_arguments(rows, start))
+
+    def to_arrays(self) -> tuple[Floats, Floats]:
+        """Dense P (S, A, S) and mean rewards R (S, A), with the same values as this model.
+
+        A terminal state stays put and pays 0. An illegal action stays put and pays -inf. If an
+        outcome ends the episode in a state that is not terminal, it leads instead to one
+        absorbing state, added last.
+        """
+        return matrices.dense_arrays(self.entries, self.expected_rewards, self.spec)
 
     @property
     def phases(self) -> tuple[MDP, ...]:
@@ -125,10 +215,7 @@ def _labels(kind: str, labels: Sequence[Label] | None, count: int) -> Sequence[L
         return range(count)
     if len(labels) != count:
         raise ValueError(f"there are {len(labels)} {kind} labels for {count} {kind}s")
-    if isinstance(labels, list | tuple):
-        indices = all(type(label) is int and label == i for i, label in enumerate(labels))
-        return range(count) if indices else tuple(labels)
-    return labels
+    return compact(labels) if isinstance(labels, list | tuple) else labels
 
 
 def _find(kind: str, label: Any, labels: Sequence[Label] | dict[Label, int]) -> int:

@@ -32,6 +32,14 @@ class Outcomes(NamedTuple):
     reward_deviations: Floats  # Of Gaussian noise on each reward, or empty if there is none.
 
 
+def offsets_of(counts: Array) -> NDArray[np.uint32]:
+    """The offsets for pairs that have these numbers of outcomes."""
+    _check_count(int(counts.sum()))
+    offsets = np.zeros(counts.size + 1, np.uint32)
+    np.cumsum(counts, dtype=np.uint32, out=offsets[1:])
+    return offsets
+
+
 def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str]) -> Outcomes:
     """Validate and normalise outcomes, taking over their arrays. `place` names a pair.
 
@@ -68,6 +76,11 @@ def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str])
     return Outcomes(*(read_only(np.ascontiguousarray(array)) for array in arrays))
 
 
+def _check_count(count: int) -> None:
+    if count > MAX_OUTCOMES:
+        raise ValueError(f"{count:,} outcomes are past the limit of {MAX_OUTCOMES:,}")
+
+
 def _shaped(raw: Outcomes, n_actions: int) -> list[Array]:
     arrays: list[Array] = [np.asarray(array) for array in raw]
     for name, array, kinds in zip(
@@ -76,8 +89,7 @@ def _shaped(raw: Outcomes, n_actions: int) -> list[Array]:
         if array.ndim != 1 or array.dtype.kind not in kinds:
             raise ValueError(f"the model's {name} are {array.dtype} of shape {array.shape}")
     offsets, count = arrays[0], len(arrays[1])
-    if count > MAX_OUTCOMES:
-        raise ValueError(f"{count:,} outcomes are past the limit of {MAX_OUTCOMES:,}")
+    _check_count(count)
     if {len(array) for array in arrays[1:-1]} != {count} or len(arrays[-1]) not in (0, count):
         raise ValueError("the model's arrays of outcomes differ in length")
     if len(offsets) < 2 or (len(offsets) - 1) % n_actions:
