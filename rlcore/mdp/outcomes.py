@@ -32,6 +32,14 @@ class Outcomes(NamedTuple):
     reward_deviations: Floats  # Of Gaussian noise on each reward, or empty if there is none.
 
 
+class PairError(ValueError):
+    """A fault in the outcomes of one state and action, which a reader can trace to its source."""
+
+    def __init__(self, message: str, pair: int = 0) -> None:
+        super().__init__(message)
+        self.pair = pair
+
+
 def offsets_of(counts: Array) -> NDArray[np.uint32]:
     """The offsets for pairs that have these numbers of outcomes."""
     _check_count(int(counts.sum()))
@@ -52,7 +60,7 @@ def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str])
         if not good.all():
             entry = int(good.argmin())
             pair = int(np.searchsorted(offsets, entry, side="right")) - 1
-            raise ValueError(f"{place(pair)}: {complaint.format(values[entry])}")
+            raise PairError(f"{place(pair)}: {complaint.format(values[entry])}", pair)
 
     inside = (next_states >= 0) & (next_states < n_states)
     require(inside, next_states, f"next state {{}} is not from 0 to {n_states - 1}")
@@ -107,7 +115,7 @@ def _normalised(probabilities: Floats, offsets: Array, place: Callable[[int], st
     excess = np.where(counts > 0, abs(sums - 1), 0.0)
     if excess.max() > SUM_TOLERANCE:
         pair = int((excess > SUM_TOLERANCE).argmax())
-        raise ValueError(f"{place(pair)}: probabilities sum to {sums[pair]:.9g}, not 1")
+        raise PairError(f"{place(pair)}: probabilities sum to {sums[pair]:.9g}, not 1", pair)
     if not probabilities.all():
         counts = np.bincount(pairs[probabilities > 0], minlength=len(counts))
     rounded = excess <= counts * EPSILON

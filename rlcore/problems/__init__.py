@@ -1,7 +1,22 @@
 """Mazes, models in files, and the textbook's problems, each of which is a function here."""
 
+from rlcore.problems.carving import random_maze
+from rlcore.problems.chains import gambler, maximization_bias, random_walk, worked_example
+from rlcore.problems.csv_models import load_mdp
 from rlcore.problems.formats import Tile
+from rlcore.problems.gridworlds import (
+    blocking_maze,
+    cliff_walking,
+    dyna_maze,
+    grid_3x4,
+    gridworld_4x4,
+    gridworld_5x5,
+    russell_norvig_grid,
+    shortcut_maze,
+    windy_grid,
+)
 from rlcore.problems.loading import load_maze, parse_maze, shipped_mazes
 from rlcore.problems.maze import Maze
+from rlcore.problems.tracks import load_racetrack, racetrack
 
-__all__ = ["Maze", "load_maze", "parse_maze"]
+__all__ = ["Maze", "load_maze", "load_mdp", "parse_maze", "random_maze"]

@@ -94,7 +94,21 @@ def _without_margins(lines: list[Line]) -> list[Line]:
         return []
     floor = " " * width
     rows = [i for i, (_, text) in enumerate(lines) if text.strip() or text.startswith(floor)]
-    return lines[rows[0] : rows[-1] + 1]
+    lines = lines[rows[0] : rows[-1] + 1]
+    _refuse_breach(lines, width)
+    return lines
+
+
+def _refuse_breach(lines: list[Line], width: int) -> None:
+    """An empty line is floor that has lost its spaces, but hardly so if it cuts an outer wall."""
+    filled = [text.rstrip().upper() for _, text in lines if text]
+    if filled[0] == "W" * width and all(row[:1] == row[width - 1 :] == "W" for row in filled):
+        for number, text in lines:
+            if not text:
+                cause = (
+                    "an empty line cuts through the outer wall: delete it, or fill it with spaces"
+                )
+                raise fault(number, cause)
 
 
 def _declared_shape(lines: list[Line], hint: Callable[[], str]) -> tuple[int, int]:
