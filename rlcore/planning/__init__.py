@@ -1,3 +1,16 @@
-"""Planning."""
+"""Planners, which return values within a proven bound and a policy that earns them, or raise."""
 
-__all__: list[str] = []
+from rlcore.planning.one_step import action_values, bellman_backup
+from rlcore.planning.solution import Solution
+from rlcore.planning.solver import evaluate_policy, solve
+from rlcore.planning.textbook import policy_iteration, value_iteration
+
+__all__ = [
+    "Solution",
+    "action_values",
+    "bellman_backup",
+    "evaluate_policy",
+    "policy_iteration",
+    "solve",
+    "value_iteration",
+]

@@ -1,0 +1,143 @@
+"""Turn an undiscounted problem into one where every state can end and every loop costs.
+
+Each free loop becomes one state that may stop for nothing, and dead ends are cut off. The optimal
+values are then the only solution of the Bellman equation.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import attrs
+import numpy as np
+
+from rlcore.arrays import Bools, Floats, Ints, read_only
+from rlcore.mdp import MDP
+from rlcore.planning.choices import STOP, Choices, choices_of, select
+from rlcore.planning.components import end_components, safe_choices
+from rlcore.planning.howard import improve
+from rlcore.planning.residuals import TINY, rounding
+from rlcore.planning.routes import Route, heading, route_to
+
+CANCELLING = 1e-13  # A loop whose net gain is a smaller share of its rewards has no clear sign.
+
+
+@attrs.frozen(eq=False)
+class Reduction:
+    """A problem that is solved as it stands."""
+
+    mdp: MDP
+    full: Choices
+    model: Choices
+    route: Route | None = None  # Of `model`, if the checks have found it already.
+
+    def lift(self, v: Floats, policy: Ints) -> tuple[Floats, Ints]:
+        """Values and a policy of `full` from those of `model`."""
+        return v, policy
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Merger(Reduction):
+    """A problem with free loops or dead ends."""
+
+    nodes: Ints  # Each state's number in `model`.
+    origins: Ints  # The choice of `full` behind each of `model`'s, or STOP.
+    looping: Bools  # The choices that make up free loops.
+    dead: Bools
+
+    def lift(self, v: Floats, policy: Ints) -> tuple[Floats, Ints]:
+        """Within a free loop, walk to the state that has the chosen way out."""
+        full, picks = self.full, self.origins[policy]
+        exits = full.marks(picks[picks != STOP])
+        route = route_to(full, exits, self.looping | exits)
+        walks = heading(
+            full, route, self.looping | (self.dead[full.owners] & (full.rewards > -np.inf))
+        )
+        lifted = np.where(route.depths == 0, picks[self.nodes], walks)
+        return np.where(self.dead, -np.inf, v[self.nodes]), lifted
+
+
+def reduce(mdp: MDP) -> Reduction:
+    """Raises ValueError for a loop that gains without bound, or whose gains and losses cancel."""
+    full = choices_of(mdp)
+    if mdp.gamma < 1:
+        return Reduction(mdp, full, full)
+    ends, legal = full.ends, full.rewards > -np.inf
+    looping, nodes = _free_loops(mdp, full, legal & ~ends)
+    if not looping.any():
+        route = route_to(full, ends, legal)
+        if len(route.order) == mdp.n_states:
+            return Reduction(mdp, full, full, route)
+    safe, owners = safe_choices(full, ends | looping), full.owners
+    dead = np.bincount(owners[safe], minlength=mdp.n_states) == 0
+    stops = np.union1d(nodes[owners[looping]], nodes[dead])
+    model, origins = _merge(full, nodes, safe & ~looping, stops)
+    return Merger(mdp, full, model, nodes=nodes, origins=origins, looping=looping, dead=dead)
+
+
+def all_steps_cost(model: Choices) -> bool:
+    """Whether every choice that cannot end the episode surely has a negative mean reward."""
+    return not _may_pay(model, ~model.ends).any()
+
+
+def _may_pay(model: Choices, among: Bools) -> Bools:
+    """The choices whose mean reward is not below 0 by more than any rounding."""
+    return among & (model.rewards >= -1e-6 * abs(model.stakes))
+
+
+def _free_loops(mdp: MDP, full: Choices, closed: Bools) -> tuple[Bools, Ints]:
+    """The choices on free loops, and numbers that those loops' states share. Others must cost."""
+    looping, nodes = np.zeros_like(closed), np.arange(mdp.n_states)
+    if not _may_pay(full, closed).any():
+        return looping, nodes
+    repeatable = end_components(full, closed)[0]
+    free = _pay_nothing(mdp, full, repeatable)
+    if free.any():
+        looping, nodes = end_components(full, free)
+    if _may_pay(full, repeatable & ~free).any():
+        loops, origins = _merge(full, nodes, repeatable & ~looping, np.unique(nodes))
+        _require_losses(mdp, loops, origins)
+    return looping, nodes
+
+
+def _pay_nothing(mdp: MDP, full: Choices, among: Bools) -> Bools:
+    """The choices whose mean reward is exactly 0."""
+    paid = full.marks(full.holders(mdp.entries.rewards != 0))
+    doubt = rounding(np.diff(full.offsets)) * abs(full.stakes) + TINY  # type: ignore[arg-type]
+    free = among & ~paid
+    for choice in np.flatnonzero(among & paid & (abs(full.rewards) <= doubt)).tolist():
+        outcomes = mdp.outcomes(*divmod(choice, mdp.n_actions))
+        free[choice] = sum(Fraction(p) * Fraction(r) for p, _, r, _ in outcomes) == 0
+    return free
+
+
+def _require_losses(mdp: MDP, loops: Choices, origins: Ints) -> None:
+    """Where any state may stop, policy iteration takes up a loop only if that loop gains."""
+
+    def gaining_state(bonus: float) -> int | None:
+        tilted = loops.paying(loops.rewards + bonus * abs(loops.stakes))
+        policy = improve(tilted, loops.firsts[1:] - 1, until_endless=True).endless
+        if policy is None:
+            return None
+        repeated = end_components(loops, loops.marks(policy) & (origins != STOP))[0]
+        return int(origins[repeated.argmax()]) // mdp.n_actions
+
+    if (s := gaining_state(CANCELLING)) is None:
+        return
+    fault = "whose gains and losses cancel, so its total reward has no limit"
+    if (surely := gaining_state(-CANCELLING)) is not None:
+        s, fault = surely, "that gains for ever, so its value is unbounded"
+    raise ValueError(
+        f"at gamma = 1, state {mdp.state_labels[s]!r} is on a loop {fault}: "
+        "use a gamma below 1, or solve with a horizon"
+    )
+
+
+def _merge(full: Choices, nodes: Ints, kept: Bools, stops: Ints) -> tuple[Choices, Ints]:
+    """A model of the kept choices between nodes, with a last choice to stop at some of them."""
+    origins = np.concatenate([np.flatnonzero(kept), np.full(len(stops), STOP)])
+    owners = np.concatenate([nodes[full.owners[kept]], stops])
+    origins = origins[np.argsort(owners, kind="stable")]
+    model = select(full, origins, np.concatenate([[0], np.bincount(owners).cumsum()]))
+    next_nodes = nodes.astype(np.uint32)[model.next_states]
+    return model._replace(next_states=read_only(next_nodes)), origins
