@@ -13,6 +13,7 @@ import numpy as np
 from rlcore.arrays import Floats, Ints
 from rlcore.jit import compiled, u64
 from rlcore.planning.choices import Choices
+from rlcore.planning.cores import on_cores
 from rlcore.planning.howard import improve
 from rlcore.planning.residuals import TINY, Values, drift, residuals
 from rlcore.planning.routes import made_to_end
@@ -74,17 +75,24 @@ def _most(model: Choices, rewards: Floats, policy: Ints) -> float:
     return math.inf
 
 
-@compiled()
 def _least_multiple(model: Choices, v: Floats, base: float, slope: float, policy: Ints) -> float:
     """The least c that puts the true values within c·w of v, for w = base - slope·v, or inf.
 
     Each choice may gain at most c times the fall in w that it brings, and the greedy choice,
     which is written to `policy`, may lose no more.
     """
+    leasts, mosts = zip(*on_cores(_multiples, model, v, base, slope, policy), strict=True)
+    return max(leasts) if max(leasts) * ROUND_UP <= min(mosts) else math.inf
+
+
+@compiled()
+def _multiples(
+    model: Choices, v: Floats, base: float, slope: float, policy: Ints, first: int, end: int
+) -> tuple[float, float]:
     least, most = 0.0, math.inf
-    for s in range(len(v)):
+    for s in range(u64(first), u64(end)):
         best, best_error, best_fall, pick = -math.inf, 0.0, 0.0, u64(model.firsts[s])
-        for choice in range(pick, u64(model.firsts[s + 1])):
+        for choice in range(pick, u64(model.firsts[s + u64(1)])):
             change, size, leak, unit = drift(model, choice, v, v[s])
             gain = model.rewards[choice] + change
             error = unit * (abs(model.stakes[choice]) + size) + TINY
@@ -100,4 +108,4 @@ def _least_multiple(model: Choices, v: Floats, base: float, slope: float, policy
                 best, best_error, best_fall, pick = gain, error, fall, choice
         policy[s] = pick
         least = max(least, (best_error - best) / best_fall) if best_fall > 0.0 else math.inf
-    return least if least * ROUND_UP <= most else math.inf
+    return least, most

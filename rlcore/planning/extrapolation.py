@@ -10,37 +10,50 @@ from collections.abc import Iterator
 import numpy as np
 
 from rlcore.arrays import Floats, Ints
-from rlcore.jit import compiled, u64
-from rlcore.planning.backup import backup, sweep
+from rlcore.jit import compiled
+from rlcore.planning.backup import sweep
 from rlcore.planning.choices import Choices
+from rlcore.planning.cores import Cores
+from rlcore.planning.following import Chain, adopt, empty_chain, follow
 
 
 def extrapolated_estimates(model: Choices, goal: float) -> Iterator[tuple[Floats, int]]:
     """Values with the sweeps so far, if the spread of their changes keeps shrinking quickly."""
     n, gamma = model.n_states, model.gamma
-    v, new, policy = np.zeros(n), np.empty(n), np.empty(n, np.uint32)
-    allowed = np.inf
-    for rounds in range(1, 100):
-        least, greatest = _improve(model, v, new, policy)
-        spread = greatest - least
-        if spread <= goal * (1 - gamma):
-            yield new + gamma / (1 - gamma) * (least + greatest) / 2, rounds
-            return
-        if not spread < allowed:
-            return
-        allowed = min(allowed / 2, 16 * spread)
-        for _ in range(3):
-            _follow(model, policy, new, v)
-            _follow(model, policy, v, new)
-        v, new = new, v
+    v, spare, policy, chain = np.zeros(n), np.empty(n), np.empty(n, np.uint32), empty_chain(model)
+    enough, allowed = 2 * goal * (1 - gamma), np.inf
+    improve = _improve.specialize(model, spare, v, policy, chain, 0, n)
+    follow = _follow.specialize(chain, v, spare, 0, n)
+    with Cores(model) as cores:
+        for rounds in range(1, 100):
+            v, spare = spare, v
+            lows, highs, changes = zip(
+                *cores.run(improve, model, spare, v, policy, chain), strict=True
+            )
+            spread = max(highs) - min(lows)
+            if not spread < allowed:
+                return
+            allowed = min(0.8 * allowed, 8 * spread)
+            # A policy is worth evaluating closely only once little of it changes.
+            aim = max(enough, spread * min(0.5, 4 * sum(changes) / n))
+            for _ in range(12):
+                for _ in range(3):
+                    v, spare = spare, v
+                    cores.run(follow, chain, spare, v)
+                spare -= v
+                least, greatest = -spare.max(), -spare.min()
+                if greatest - least <= aim:
+                    break
+            if greatest - least <= enough:
+                yield v + gamma / (1 - gamma) * (least + greatest) / 2, rounds
 
 
 @compiled()
-def _improve(model: Choices, v: Floats, new: Floats, policy: Ints) -> tuple[float, float]:
-    return sweep(model, v, new, policy, 0, len(v))
+def _improve(
+    model: Choices, v: Floats, new: Floats, policy: Ints, chain: Chain, first: int, end: int
+) -> tuple[float, float, int]:
+    least, greatest = sweep(model, v, new, policy, False, first, end)
+    return least, greatest, adopt(model, policy, chain, first, end)
 
 
-@compiled()
-def _follow(model: Choices, policy: Ints, v: Floats, new: Floats) -> None:
-    for s in range(len(v)):
-        new[s] = backup(model, u64(policy[s]), v)
+_follow = compiled()(follow)

@@ -41,7 +41,7 @@ def _checked_chances(mdp: MDP, chances: Floats) -> Floats:
 
 def _require(mdp: MDP, good: Bools, values: Floats, complaint: str) -> None:
     if not good.all():
-        at = np.unravel_index(good.argmin(), good.shape)
+        at = tuple(np.argwhere(~good)[0].tolist())
         action = f", action {mdp.action_labels[at[1]]!r}" if good.ndim == 2 else ""
         place = f"state {mdp.state_labels[at[0]]!r}{action}"
         raise ValueError(f"policy: {place}: {complaint.format(values[at])}")
@@ -53,7 +53,7 @@ def chain_of(mdp: MDP, chances: Floats) -> MDP:
     counts = np.diff(entries.offsets)[pairs]
     offsets, rows = gather_runs(entries.offsets[pairs], counts)
     outcomes = Outcomes(
-        offsets[pairs.searchsorted(np.arange(mdp.n_states + 1) * mdp.n_actions)],
+        offsets[pairs.searchsorted(np.arange(mdp.n_states + 1) * mdp.n_actions)].astype(np.uint32),
         entries.next_states[rows],
         entries.probabilities[rows] * chances.ravel()[pairs].repeat(counts),
         entries.rewards[rows],

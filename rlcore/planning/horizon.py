@@ -46,6 +46,6 @@ def _induct(
         largest = 0.0
         for s in range(len(v)):
             before[s], largest = v[s], max(largest, abs(v[s]))
-        sweep(model, before, v, policy[row], 0, len(v))
+        sweep(model, before, v, policy[row], True, 0, len(v))
         sizes = stake + model.gamma * (largest + sizes)
     return sizes

@@ -87,7 +87,8 @@ def _may_pay(model: Choices, among: Bools) -> Bools:
 
 def _free_loops(mdp: MDP, full: Choices, closed: Bools) -> tuple[Bools, Ints]:
     """The choices on free loops, and numbers that those loops' states share. Others must cost."""
-    looping, nodes = np.zeros_like(closed), np.arange(mdp.n_states)
+    looping = np.zeros_like(closed)
+    nodes: Ints = np.arange(mdp.n_states)
     if not _may_pay(full, closed).any():
         return looping, nodes
     repeatable = end_components(full, closed)[0]

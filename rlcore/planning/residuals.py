@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlcore.arrays import Floats
-from rlcore.jit import compiled, kernel, u64
+from rlcore.jit import compiled, i64, kernel, u64
 from rlcore.mdp.outcomes import EPSILON
 from rlcore.planning.choices import Choices
 
@@ -55,7 +55,7 @@ def drift(model: Choices, choice: int, v: Floats, here: float) -> tuple[float, f
             size += abs(step)
     leak = (1.0 - model.gamma) + model.gamma * ending
     total, size = model.gamma * total - leak * here, model.gamma * size + leak * abs(here)
-    return total, size, leak, rounding(end - first)
+    return total, size, leak, rounding(i64(end - first))
 
 
 def residuals(model: Choices, values: Values) -> tuple[Floats, Floats]:

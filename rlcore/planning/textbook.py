@@ -137,6 +137,6 @@ def _repeat(
     while made < most and change > threshold:
         for s in range(len(v)):
             before[s] = v[s]
-        least, greatest = sweep(model, before, v, policy, 0, len(v))
+        least, greatest = sweep(model, before, v, policy, True, 0, len(v))
         made, change = made + 1, max(-least, greatest)
     return made, change
