@@ -97,6 +97,20 @@ def _rectangular(name: str, value: Any) -> np.ndarray[Any, Any]:
         raise ValueError(f"{name} has rows of different lengths") from None
 
 
+def setting(check: Callable[..., Any], *limits: Any, **options: Any) -> Any:
+    """An attrs field that passes one of these checks, under its own name.
+
+    A field whose default is None may also be None.
+    """
+
+    def convert(value: Any, field: Any) -> Any:
+        if value is None and field.default is None:
+            return None
+        return check(field.name, value, *limits)
+
+    return attrs.field(converter=attrs.Converter(convert, takes_field=True), **options)
+
+
 def checked(check: Callable[..., Any], *limits: Any) -> Any:
     """An attrs converter that applies one of these checks under the field's own name."""
 

@@ -29,7 +29,10 @@ _overloads: list[tuple[Any, Any, Callable[..., bool]]] = []
 
 
 def kernel(function: F) -> F:
-    """Make a function callable from compiled code, where it is inlined."""
+    """Make a function callable from compiled code, where it is inlined.
+
+    It may return an array only if it is annotated as returning a `Row`.
+    """
     _overloads.append((function, function, lambda *_: True))
     return function
 
@@ -154,6 +157,8 @@ def _overload(function: Any, body: Any, serves: Callable[..., bool]) -> None:
     from numba.extending import overload
 
     options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    if body.__annotations__.get("return") == "Row":  # Numba returns a view only with its runtime.
+        options["_nrt"] = True
     if not _is_ours(body):  # A user's rule may allocate, and a wrong index must not crash Python.
         options |= {"_nrt": True, "boundscheck": True}
 
