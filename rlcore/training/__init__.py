@@ -1,3 +1,4 @@
-"""Training."""
+"""Whole runs on the compiled path."""
 
-__all__: list[str] = []
+from rlcore.training.run import Result, Run
+from rlcore.training.runner import advance, train

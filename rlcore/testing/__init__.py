@@ -1,0 +1,3 @@
+"""Testing."""
+
+__all__: list[str] = []
