@@ -1,0 +1,12 @@
+"""Keep users' text as text."""
+
+from __future__ import annotations
+
+
+def printable(text: str) -> str:
+    r"""The text with line breaks, escape codes and other controls spelled out.
+
+    >>> print(printable("caf\u00e9\x1b[2J"))
+    café\x1b[2J
+    """
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
