@@ -1,3 +1,5 @@
-"""Testing."""
+"""Check other implementations against rlcore."""
 
-__all__: list[str] = []
+from rlcore.testing.strategies import keys, mdps, transitions
+
+__all__ = ["keys", "mdps", "transitions"]
