@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def sparse_outcomes(P: Any, R: Any, terminal: Any, legal: Any) -> tuple[Outcomes
     shape, R = (P.shape[1], P.shape[0] // P.shape[1]), _numbers("R", R)
     _require_shape(R, {"(S, A)": shape})
     live, P = _live_pairs(shape, terminal, legal), P.tocsr()
-    return _csr_outcomes(P, R.repeat(np.diff(P.indptr)), live), shape[1]
+    return _csr_outcomes(P, live, lambda counts, _: R.repeat(counts)), shape[1]
 
 
 def toolbox_outcomes(P: Any, R: Any, terminal: Any, legal: Any) -> tuple[Outcomes, int]:
@@ -59,9 +60,12 @@ def toolbox_outcomes(P: Any, R: Any, terminal: Any, legal: Any) -> tuple[Outcome
     if R.shape != stacked.shape:
         raise ValueError(f"R must hold {n_actions} matrices of shape {(n_states, n_states)}, as P")
     live = _live_pairs((n_states, n_actions), terminal, legal)
-    pairs = np.arange(live.size).repeat(np.diff(stacked.indptr))
-    rewards = R[pairs, stacked.indices] if len(pairs) else np.zeros(0)
-    return _csr_outcomes(stacked, rewards, live), n_actions
+
+    def rewards(counts: Ints, next_states: Ints) -> Array:
+        pairs = np.arange(live.size).repeat(counts)
+        return R[pairs, next_states] if len(pairs) else np.zeros(0)
+
+    return _csr_outcomes(stacked, live, rewards), n_actions
 
 
 def dense_arrays(entries: Outcomes, means: Floats, spec: Spec) -> tuple[Floats, Floats]:
@@ -86,11 +90,13 @@ def dense_arrays(entries: Outcomes, means: Floats, spec: Spec) -> tuple[Floats, 
     return P.reshape(size, n_actions, size), R
 
 
-def _csr_outcomes(P: Any, rewards: Array, live: Bools) -> Outcomes:
+def _csr_outcomes(P: Any, live: Bools, rewards: Callable[[Ints, Ints], Array]) -> Outcomes:
+    """`rewards` takes each pair's number of outcomes, and their next states."""
     counts = np.diff(P.indptr)
-    kept = live.repeat(counts)
-    columns = P.indices[kept], _numbers("P", P.data)[kept], rewards if kept.all() else rewards[kept]
-    return _outcomes(live, counts.reshape(live.shape) * live, *columns)
+    kept, counts = live.repeat(counts), counts * live.ravel()
+    next_states, probabilities = P.indices[kept], _numbers("P", P.data)[kept]
+    columns = next_states, probabilities, rewards(counts, next_states)
+    return _outcomes(live, counts.reshape(live.shape), *columns)
 
 
 def _outcomes(live: Bools, counts: Ints, next_states: Array, P: Array, R: Array) -> Outcomes:

@@ -14,6 +14,7 @@ from rlcore.arrays import Array, Bools, Floats, read_only
 MAX_OUTCOMES = 2**30
 SUM_TOLERANCE = 1e-6  # Wide enough for float32's rounding, too narrow for three times 0.333.
 EPSILON = float(np.finfo(np.float64).eps)
+_BLOCK = 1 << 15  # Pairs summed at a time, so that the temporaries stay small.
 
 
 class Outcomes(NamedTuple):
@@ -56,27 +57,24 @@ def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str])
     offsets, next_states, probabilities, rewards, terminated, deviations = _shaped(raw, n_actions)
     n_states = (len(offsets) - 1) // n_actions
 
-    def require(good: Bools, values: Array, complaint: str) -> None:
-        if not good.all():
-            entry = int(good.argmin())
+    def require(values: Array, low: float, high: float, complaint: str) -> None:
+        if len(values) and not (values.min() >= low and values.max() <= high):
+            entry = int(((values >= low) & (values <= high)).argmin())
             pair = int(np.searchsorted(offsets, entry, side="right")) - 1
             raise PairError(f"{place(pair)}: {complaint.format(values[entry])}", pair)
 
-    inside = (next_states >= 0) & (next_states < n_states)
-    require(inside, next_states, f"next state {{}} is not from 0 to {n_states - 1}")
-    possible = (probabilities >= 0) & (probabilities <= checks.LARGEST)
-    require(possible, probabilities, "probability {} is not from 0 to 1")
-    finite = (rewards >= -checks.LARGEST) & (rewards <= checks.LARGEST)
-    require(finite, rewards, f"reward {{}} is not a finite number within ±{checks.LARGEST:g}")
-    spread = (deviations >= 0) & (deviations <= checks.LARGEST)
-    require(spread, deviations, "the reward's standard deviation {} is negative or not finite")
+    last, most = n_states - 1, checks.LARGEST
+    require(next_states, 0, last, f"next state {{}} is not from 0 to {last}")
+    require(probabilities, 0, most, "probability {} is not from 0 to 1")
+    require(rewards, -most, most, f"reward {{}} is not a finite number within ±{most:g}")
+    require(deviations, 0, most, "the reward's standard deviation {} is negative or not finite")
 
     probabilities = _normalised(probabilities, offsets, place)
     terminal = offsets[n_actions::n_actions] == offsets[:-1:n_actions]
     columns = [next_states, probabilities, rewards, terminated | terminal[next_states], deviations]
     if not probabilities.all():
         kept = probabilities > 0
-        offsets = np.concatenate([[0], kept.cumsum()])[offsets]
+        offsets = offsets_of(kept)[offsets]
         columns = [column[kept] if len(column) else column for column in columns]
     if not columns[-1].any():
         columns[-1] = np.zeros(0)
@@ -108,15 +106,22 @@ def _shaped(raw: Outcomes, n_actions: int) -> list[Array]:
 
 
 def _normalised(probabilities: Floats, offsets: Array, place: Callable[[int], str]) -> Floats:
-    counts = np.diff(offsets).astype(np.intp)
-    pairs = np.arange(len(counts)).repeat(counts)
-    # bincount adds from left to right, so that every machine gets the same bits.
-    sums = np.bincount(pairs, probabilities, len(counts))
-    excess = np.where(counts > 0, abs(sums - 1), 0.0)
-    if excess.max() > SUM_TOLERANCE:
-        pair = int((excess > SUM_TOLERANCE).argmax())
-        raise PairError(f"{place(pair)}: probabilities sum to {sums[pair]:.9g}, not 1", pair)
-    if not probabilities.all():
-        counts = np.bincount(pairs[probabilities > 0], minlength=len(counts))
-    rounded = excess <= counts * EPSILON
-    return probabilities if rounded.all() else probabilities / np.where(rounded, 1.0, sums)[pairs]
+    """Divide by each pair's sum where that is further from 1 than rounding explains."""
+    result = probabilities
+    for first in range(0, len(offsets) - 1, _BLOCK):
+        bounds = offsets[first : first + _BLOCK + 1].astype(np.intp)
+        counts, entries = np.diff(bounds), slice(bounds[0], bounds[-1])
+        pairs, block = np.arange(len(counts)).repeat(counts), probabilities[entries]
+        # bincount adds from left to right, so that every machine gets the same bits.
+        sums = np.bincount(pairs, block, len(counts))
+        excess = np.where(counts > 0, abs(sums - 1), 0.0)
+        if excess.max() > SUM_TOLERANCE:
+            i = int((excess > SUM_TOLERANCE).argmax())
+            cause = f"probabilities sum to {sums[i]:.9g}, not 1"
+            raise PairError(f"{place(first + i)}: {cause}", first + i)
+        if not block.all():
+            counts = np.bincount(pairs[block > 0], minlength=len(counts))
+        if (off := excess > counts * EPSILON).any():
+            result = probabilities.copy() if result is probabilities else result
+            result[entries] /= np.where(off, sums, 1.0)[pairs]
+    return result

@@ -16,7 +16,7 @@ from rlcore.mdp.outcomes import PairError
 from rlcore.mdp.tables import Rows, model_arguments
 from rlcore.problems.sheets import Column, Sheet, read_sheet
 from rlcore.problems.text import PathLike, fault, naming, read_text
-from rlcore.problems.values import flag_from, label_from, numbers_from
+from rlcore.problems.values import flag_from, label_from, numbers_from, require_one_reading
 
 MAX_BYTES = 2**30
 COLUMNS = "state", "action", "next_state", "probability", "reward"
@@ -50,7 +50,8 @@ def _rows(sheet: Sheet) -> Rows:
     actions: dict[Label, int] = {}
     s, a = _positions(state, states), _positions(action, actions)
     n_live, next_states = len(states), _positions(next_state, states)
-    chances, rewards = numbers_from([probability, reward], sheet.delimiter)
+    chances, rewards = numbers_from(probability), numbers_from(reward)
+    require_one_reading(reward, probability, sheet.delimiter)
     if (chances < 0).any():
         raise probability.fault(int((chances < 0).argmax()), "is negative")
     rows = Rows(list(states), list(actions), s, a, next_states, chances, rewards, _endings(sheet))

@@ -95,20 +95,16 @@ def _without_margins(lines: list[Line]) -> list[Line]:
     floor = " " * width
     rows = [i for i, (_, text) in enumerate(lines) if text.strip() or text.startswith(floor)]
     lines = lines[rows[0] : rows[-1] + 1]
-    _refuse_breach(lines, width)
-    return lines
-
-
-def _refuse_breach(lines: list[Line], width: int) -> None:
-    """An empty line is floor that has lost its spaces, but hardly so if it cuts an outer wall."""
     filled = [text.rstrip().upper() for _, text in lines if text]
-    if filled[0] == "W" * width and all(row[:1] == row[width - 1 :] == "W" for row in filled):
-        for number, text in lines:
-            if not text:
-                cause = (
-                    "an empty line cuts through the outer wall: delete it, or fill it with spaces"
-                )
-                raise fault(number, cause)
+    walled = filled[0] == "W" * width and all(x[:1] == x[width - 1 :] == "W" for x in filled)
+    return [_within_wall(*line) for line in lines] if walled else lines
+
+
+def _within_wall(number: int, text: str) -> Line:
+    """Spaces beyond an outer wall are stray, and an empty line through it is hardly floor."""
+    if not text:
+        raise fault(number, "an empty line cuts the outer wall: delete it, or fill it with spaces")
+    return number, text.rstrip()
 
 
 def _declared_shape(lines: list[Line], hint: Callable[[], str]) -> tuple[int, int]:
@@ -131,7 +127,7 @@ def _other_format(text: str, tried: str) -> str:
     fits = [name for name, format in FORMATS.items() if used <= set(format.alphabet.upper())]
     fits = ["movingai"] if _HEADER.match(text) else [name for name in fits if name != "movingai"]
     for name in fits:
-        if name != tried:
+        if used and name != tried:
             return (
                 f" This looks like a {FORMATS[name].title} map: "
                 f"try format={name!r}, or --format {name}."

@@ -13,9 +13,9 @@ from rlcore.arrays import Array, Bools, Floats, Ints, read_only
 from rlcore.labels import Label, as_label
 from rlcore.mdp import MDP, Problem
 from rlcore.mdp.cells import Cell, Cells
-from rlcore.problems.formats import FORMATS, MOVES, Tile
+from rlcore.problems.formats import FORMATS, MOVES, Tile, format_name
 from rlcore.problems.grid import grid_outcomes
-from rlcore.problems.maps import map_text, symbol_codes
+from rlcore.problems.maps import map_rows, map_text, symbol_codes
 from rlcore.problems.rules import Rules
 
 SWAP_EPISODE = 500  # The lecture's.
@@ -30,10 +30,12 @@ class Maze(Problem):
     """
 
     rows: tuple[str, ...]  # The map's symbols, all rows of one length.
-    format: str
-    rules: Rules
+    format: str = attrs.field(converter=format_name)
+    rules: Rules = attrs.field(validator=attrs.validators.instance_of(Rules))
 
     def __attrs_post_init__(self) -> None:
+        if map_rows(self.to_text(), self.format) != self.rows:
+            raise ValueError("rows must be a tuple of clean rows of one length: use parse_maze")
         for name, tile in ("start", Tile.START), ("finish", Tile.FINISH):
             if not (self.tiles == tile).any():
                 symbol = FORMATS[self.format].symbols.get(tile)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from rlcore.problems.sheets import Column
 # Data frames write whole numbers as 3.0 in any column that has held a gap.
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,17})(?:[.,]0{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,'\s])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]*)?")
 _FLAGS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "1,0"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "0,0", ""], False),
@@ -49,13 +49,16 @@ def number_from(text: str) -> float:
     try:
         value = float(text)
     except ValueError:
-        value = _written_number(text.replace(",", ".").replace("−", "-"))
+        value = _written_number(text)
     if not math.isfinite(value):
         raise ValueError("is not a finite number")
     return value
 
 
 def _written_number(text: str) -> float:
+    if (grouped := _GROUPED.fullmatch(text)) and not _MAYBE_THOUSANDS.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    text = text.replace(",", ".").replace("−", "-")
     top, slash, bottom = (text[:-1], "/", "100") if text.endswith("%") else text.partition("/")
     try:
         return float(top) / float(bottom) if slash else float(top)
@@ -63,27 +66,22 @@ def _written_number(text: str) -> float:
         raise ValueError("is not a number such as -1500, 0.25, 1/4 or 25%") from None
 
 
-def numbers_from(columns: Sequence[Column], delimiter: str) -> list[Floats]:
-    """Each column's numbers, by row. The rest of the file must settle what 1,000 or 1.000 is."""
-    numbers = [np.array(column.parse(number_from))[column.codes] for column in columns]
-    if any("," in "".join(column.texts) for column in columns):
-        mark = _decimal_mark(columns, delimiter)
-        for column in columns:
-            column.parse(lambda text: _refuse_thousands(text, mark))
-    return numbers
+def numbers_from(column: Column) -> Floats:
+    """Each row's number."""
+    return np.array(column.parse(number_from))[column.codes]
 
 
-def _decimal_mark(columns: Sequence[Column], delimiter: str) -> str | None:
-    """The one mark in the numbers that can be read only one way."""
-    texts = (text.strip() for column in columns for text in column.texts)
-    marks = {".", ","} & set("".join(t for t in texts if not _MAYBE_THOUSANDS.fullmatch(t)))
-    if not marks and delimiter == ";":
-        return ","
-    return marks.pop() if len(marks) == 1 else None
+def require_one_reading(rewards: Column, probabilities: Column, delimiter: str) -> None:
+    """Refuse a reward such as 1,000 or 1.000, unless the file shows that mark to be decimal."""
+    if delimiter == ";" or "," in "".join(rewards.texts + probabilities.texts):
+        clear = [text for text in rewards.texts if not _MAYBE_THOUSANDS.fullmatch(text.strip())]
+        written = "".join(clear + probabilities.texts)
+        marks = "".join(mark for mark in ".," if mark in written) or "," * (delimiter == ";")
+        rewards.parse(lambda text: _refuse_thousands(text, marks))
 
 
-def _refuse_thousands(text: str, mark: str | None) -> None:
+def _refuse_thousands(text: str, marks: str) -> None:
     found = _MAYBE_THOUSANDS.fullmatch(text)
-    if found and found[1] != mark:
+    if found and found[1] != marks:
         whole, decimal = text.replace(found[1], ""), text + "0"
         raise ValueError(f"can be read in two ways: write {whole} or {decimal}")
