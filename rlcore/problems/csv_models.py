@@ -31,7 +31,9 @@ def load_mdp(path: PathLike, *, gamma: float, start: Any = None) -> MDP:
     """
     gamma = checks.number("gamma", gamma, 0, 1)
     with naming(path):
-        sheet = read_sheet(read_text(path, MAX_BYTES), COLUMNS, ["terminated"])
+        sheet = read_sheet(
+            read_text(path, MAX_BYTES), COLUMNS, ["terminated"], numeric=["probability", "reward"]
+        )
         rows = _rows(sheet)
         arguments = model_arguments(rows, _start(start))
         try:

@@ -9,7 +9,7 @@ import reprlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -22,11 +22,13 @@ T = TypeVar("T")
 MAX_ROWS = 20_000_000
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 100  # The header is among this many lines that hold text.
+# Whole lines, a few at a time, because StringIO takes four bytes for each character.
+_PAGE = re.compile(r"(?s).{1,65536}[^\n]*\n?")
 _BLOCK = 512  # Rows handled at a time: more would wake the garbage collector for each of them.
 
 
 class Column(NamedTuple):
-    """Row i holds `texts[codes[i]]`, so that each distinct text is interpreted only once."""
+    """Row i holds `texts[codes[i]]`, so that a text that repeats need not be interpreted again."""
 
     name: str
     position: int
@@ -56,33 +58,53 @@ class Sheet(NamedTuple):
     delimiter: str
 
 
-def read_sheet(text: str, required: Sequence[str], optional: Sequence[str]) -> Sheet:
+def read_sheet(
+    text: str, required: Sequence[str], optional: Sequence[str], numeric: Sequence[str]
+) -> Sheet:
     """The columns with these names, without empty rows. Lines above the header are a title."""
     text = plain(text)
     if text.count("\n") > MAX_ROWS:
         raise ValueError(f"the file is past the limit of {MAX_ROWS:,} lines")
-    stream = io.StringIO(text)
+    stream = chain.from_iterable(io.StringIO(page[0]) for page in _PAGE.finditer(text))
     line, delimiter, header = _find_header(stream, required)
     positions = {name: header.index(name) for name in (*required, *optional) if name in header}
     for name in positions:
         if header.count(name) > 1:
             raise fault(line, f"there are two columns named {name}")
-    lines, codes = array("I"), {name: array("I") for name in positions}
-    texts: dict[str, dict[str, int]] = {name: defaultdict(count().__next__) for name in positions}
+    lines = array("I")
+    coders = {name: _Coder(forgetful=name in numeric) for name in positions}
     # Strictly, or a quotation mark left open would swallow the rows after it.
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows = _rows(reader, len(header), line, lines)
     while block := list(islice(rows, _BLOCK)):
         cells = list(zip(*block, strict=True))
         for name, position in positions.items():
-            codes[name].extend(map(texts[name].__getitem__, cells[position]))
+            coders[name].add(cells[position])
     if not lines:
         raise fault(line, "there are no rows under the header")
     columns = {
-        name: Column(name, position, list(texts[name]), np.asarray(codes[name]), np.asarray(lines))
+        name: Column(name, position, *coders[name].finish(), np.asarray(lines))
         for name, position in positions.items()
     }
     return Sheet(columns, header, line, delimiter)
+
+
+class _Coder:
+    """Numbers a column's texts. Measurements seldom repeat, so it need not remember them long."""
+
+    def __init__(self, forgetful: bool) -> None:
+        self._forgetful, self._codes = forgetful, array("I")
+        self._forgotten: list[str] = []
+        self._known: dict[str, int] = defaultdict(count().__next__)
+
+    def add(self, cells: Sequence[str]) -> None:
+        self._codes.fromlist(list(map(self._known.__getitem__, cells)))
+        if self._forgetful and len(self._known) > _BLOCK:
+            self._forgotten += self._known
+            self._known.clear()
+
+    def finish(self) -> tuple[list[str], Ints]:
+        return [*self._forgotten, *self._known], np.asarray(self._codes)
 
 
 def _find_header(stream: Iterator[str], required: Sequence[str]) -> tuple[int, str, list[str]]:

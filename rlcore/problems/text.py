@@ -34,10 +34,13 @@ def naming(path: PathLike) -> Iterator[None]:
 
 def read_text(path: PathLike, max_bytes: int) -> str:
     """A UTF-8 file's text, unless it is too long."""
+    data = bytearray()
     with Path(path).open("rb") as file:
-        too_long = os.fstat(file.fileno()).st_size > max_bytes
-        data = b"" if too_long else file.read(max_bytes + 1)  # A pipe does not tell its size.
-    if too_long or len(data) > max_bytes:
+        size = os.fstat(file.fileno()).st_size
+        while size <= max_bytes and (block := file.read(1 << 20)):
+            data += block
+            size = max(size, len(data))  # A pipe does not tell its size.
+    if size > max_bytes:
         raise ValueError(f"the file is past the limit of {max_bytes:,} bytes")
     try:
         return data.decode()
