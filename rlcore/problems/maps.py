@@ -123,6 +123,8 @@ def _declared_shape(lines: list[Line], hint: Callable[[], str]) -> tuple[int, in
 def _other_format(text: str, tried: str) -> str:
     """Advice that names a format whose symbols would fit, if there is one."""
     text = plain(text)
+    if re.search("next.?state", text, re.IGNORECASE):
+        return " This looks like a CSV model: try load_mdp, or --mdp."
     used = set("".join(map(str.strip, text.upper().split("\n"))))
     fits = [name for name, format in FORMATS.items() if used <= set(format.alphabet.upper())]
     fits = ["movingai"] if _HEADER.match(text) else [name for name in fits if name != "movingai"]

@@ -53,7 +53,9 @@ def racetrack(text: str = RIGHT_TURN, *, noise: float = 0.1, gamma: float = 1.0)
     >>> racetrack("S.F").state_labels
     ((0, 0, 0, 0), (0, 1, 0, 1), (0, 2, 0, 0))
     """
-    track = _Track(symbol_rows(numbered_lines(text), "#.SF"), checks.number("noise", noise, 0, 1))
+    if checks.number("noise", noise, 0, 1) == 1:
+        raise ValueError("noise must be below 1, or the car never moves")
+    track = _Track(symbol_rows(numbered_lines(text), "#.SF"), float(noise))
     starts = dict.fromkeys(track.starts, 1 / len(track.starts))
     mdp = MDP.from_table(track.choices, gamma=gamma, start=starts)
     if not mdp.terminal.any():

@@ -60,6 +60,7 @@ def test_a_space_at_the_edge_is_floor_even_if_an_editor_stripped_it():
         ("a.txt", "\nSFF\nFHG", r"a\.txt, line 3, column 2: .*'H'.*--format frozenlake"),
         ("a.txt", "%P.%", "line 1, column 1: .*--format pacman"),
         ("a.txt", HEADER.format(1, 1) + ".", "line 1, column 2: .*--format movingai"),
+        ("a.csv", "state,action,next_state", "line 1, column 3: .*--mdp"),
         ("a.lay", "SF\nW ", "line 1, column 1: .*--format wsf"),
         ("a.map", "SFG", "line 1, column 1: .*'type octile'.*--format frozenlake"),
         ("a.txt", "S\tF", r"column 2: unknown symbol '\\t'\. The symbols are"),

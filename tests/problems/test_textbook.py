@@ -125,6 +125,11 @@ def test_a_crash_leads_to_any_start_and_noise_cancels_the_push():
     assert [mdp.action_labels[a] for a in np.flatnonzero(mdp.legal[0])] == [(0, 1), (1, 0), (1, 1)]
 
 
+def test_a_car_that_never_obeys_is_refused():
+    with pytest.raises(ValueError, match="noise must be below 1"):
+        problems.racetrack(noise=1)
+
+
 def test_a_race_can_end_from_every_state_of_the_default_track():
     assert not problems.racetrack().endless[1].any()
 
