@@ -8,37 +8,65 @@ from typing import Any
 import numpy as np
 
 from rlcore.agents.base import Agent
+from rlcore.agents.models import Model
 from rlcore.agents.pile import Pile
 from rlcore.agents.promise import PROMISE
 from rlcore.agents.state.agent_state import AgentState, from_memory
-from rlcore.agents.state.memory import filled, parts, tables
+from rlcore.agents.state.memory import contents, parts, replaced, tables
 from rlcore.agents.state.opening import blank_memory
 from rlcore.arrays import Array
 from rlcore.checks import MOST
 from rlcore.mdp import Spec
 
 
+def columns(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Views with a plain array for each field of a record, so that padding plays no part."""
+    plain: dict[str, Array] = {}
+    for path, array in arrays.items():
+        names = array.dtype.names
+        plain |= columns({f"{path}.{n}": array[n] for n in names}) if names else {path: array}
+    return plain
+
+
 def restore(agent: Agent, spec: Spec, arrays: Mapping[str, Array]) -> AgentState:
-    """The inverse of `to_arrays` for a fixed table, once every index in it has been checked."""
-    blank = blank_memory(agent, spec, len(spec.legal))
-    expected = dict(parts(blank, Pile | np.ndarray))
-    if set(arrays) != set(expected):
-        raise ValueError(f"the agent's arrays are {sorted(arrays)}, not {sorted(expected)}")
-    for path, part in expected.items():
-        if not _fits(arrays[path], part):
-            raise ValueError(f"the agent's {path} is {arrays[path].dtype} {arrays[path].shape}")
-        _check_fields(path, arrays[path], spec)
-    memory = filled(blank, arrays)
+    """A fixed table's state from `to_arrays` or its `columns`, once every index is checked."""
+    saved = columns(arrays)
+    memory = _sized(blank_memory(agent, spec, len(spec.legal)), saved)
+    views = contents(memory, len(spec.legal))
+    _copy(saved, columns(views))
+    for path, records in views.items():
+        _check_fields(path, records, spec)
     for table in tables(memory):
         _check_table(table, spec)
+    for _, model in parts(memory, Model):
+        if (model.known() & ~spec.legal).any():
+            raise ValueError("the agent's model has an outcome of an illegal action")
     agent.check_memory(memory)
     return from_memory(agent, spec, memory)
 
 
-def _fits(array: Array, part: Any) -> bool:
-    if isinstance(part, Pile):
-        return array.dtype == part.items.dtype and array.ndim == 1 and len(array) <= part.limit
-    return array.dtype == part.dtype and array.shape == part.shape
+def _sized(blank: Any, saved: Mapping[str, Array]) -> Any:
+    """The blank memory, with as many items in each pile as were saved."""
+    paths = iter([path for path, _ in parts(blank, Pile)])
+
+    def sized(pile: Pile) -> Pile:
+        path = next(paths)
+        count = len(saved.get(next(iter(columns({path: pile.items}))), ()))
+        if count > pile.limit:
+            raise ValueError(f"the agent's {path} has {count:,} items, of {pile.limit:,} at most")
+        return Pile(np.zeros(count, pile.items.dtype), np.array([count], np.int64), pile.limit)
+
+    return replaced(blank, Pile, sized)
+
+
+def _copy(saved: Mapping[str, Array], targets: Mapping[str, Array]) -> None:
+    for path in sorted(saved.keys() ^ targets.keys())[:1]:
+        raise ValueError(f"the agent's {path} is {'unknown' if path in saved else 'missing'}")
+    for path, target in targets.items():
+        found, wanted = (f"{array.dtype} {array.shape}" for array in (saved[path], target))
+        if found != wanted:
+            raise ValueError(f"the agent's {path} is {found}, not {wanted}")
+        target[...] = saved[path]
 
 
 def _check_fields(path: str, records: Array, spec: Spec) -> None:
