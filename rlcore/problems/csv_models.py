@@ -79,12 +79,15 @@ def _endings(sheet: Sheet) -> Bools:
 
 def _refuse_misspelt_states(rows: Rows, n_live: int, column: Column) -> None:
     """A next state in the wrong letter case has no rows, and so would quietly end the episode."""
-    live = {x.casefold(): x for x in rows.state_labels[:n_live] if isinstance(x, str)}
-    twins = [live.get(x.casefold()) if isinstance(x, str) else None for x in rows.state_labels]
-    suspect = np.array([s >= n_live and twin is not None for s, twin in enumerate(twins)])
-    if (wrong := suspect[rows.next_states] & ~rows.terminated).any():
+    labels = rows.state_labels
+    ends = {x.casefold() for x in labels[n_live:] if isinstance(x, str)}
+    twins = {
+        x.casefold(): x for x in labels[:n_live] if isinstance(x, str) and x.casefold() in ends
+    }
+    suspects = [s for s in range(n_live, len(labels)) if str(labels[s]).casefold() in twins]
+    if (wrong := np.isin(rows.next_states, suspects) & ~rows.terminated).any():
         row = int(wrong.argmax())
-        twin = twins[rows.next_states[row]]
+        twin = twins[str(labels[rows.next_states[row]]).casefold()]
         advice = "match its letter case, or mark this row terminated"
         raise column.fault(row, f"has no rows, but {twin!r} has: {advice}")
 
