@@ -1,0 +1,3 @@
+"""The `rlcore` command."""
+
+from rlcore.cli.program import main

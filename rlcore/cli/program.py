@@ -1,0 +1,68 @@
+"""From arguments to an exit status."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+
+from rlcore.cli.commands import COMMANDS
+from rlcore.cli.flags.parser import Parser, flag
+from rlcore.cli.output import fit_encodings, note
+
+BAD_INPUT = 2
+INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    fit_encodings()
+    try:
+        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except KeyboardInterrupt as interrupt:
+        note("; ".join(["interrupted", *interrupt.args]))
+        return INTERRUPTED
+    except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
+        note(_explain(error))
+        return BAD_INPUT
+    return status
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    try:
+        args = _parser().parse_args(arguments or ["--help"])
+    except SystemExit:  # The help has been printed.
+        return 0
+    return args.command.run(args) or 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="rlcore",
+        description="Tabular reinforcement learning and planning.",
+        epilog="Begin with 'rlcore demo'. 'rlcore COMMAND --help' lists a command's flags.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in COMMANDS:
+        name, summary = module.__name__.rpartition(".")[2], module.__doc__
+        usage = f"rlcore {name} [flags]" + " FILE" * (name == "reproduce")
+        command = commands.add_parser(name, help=summary, description=summary, usage=usage)
+        command.set_defaults(command=module)
+        module.add_flags(command)
+    return parser
+
+
+def _explain(error: Exception) -> str:
+    """An error's message, where the library's advice on keywords becomes advice on flags."""
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    message = "; ".join([str(error) or type(error).__name__, *getattr(error, "__notes__", ())])
+    message = re.sub(r"try format='\w+', or (?=--format)", "try ", message)
+    message = message.replace("=(row, column)", "= ROW,COLUMN").replace(" when you build it", "")
+    return re.sub(r"\b(pass|or) ([a-z_]+)=(?!\S)", lambda m: f"{m[1]} {flag(m[2])}", message)
