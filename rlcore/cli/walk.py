@@ -38,7 +38,7 @@ def greedy_walk(run: rl.Run, key: rl.Key, state: int | None = None) -> Walk:
     for t in range(max(LEAST_PATIENCE, mdp.n_states)):
         seen.add(state)
         transitions.append(rl.step(mdp, state, int(policy[state]), rl.fold_in(step_key, t)))
-        state = int(transitions[-1].next_state)  # type: ignore[arg-type]
+        state = int(transitions[-1].next_state)
         if transitions[-1].terminated:
             break
         if state in seen and trapped[state]:

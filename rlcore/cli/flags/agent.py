@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import attrs
+import numpy as np
 
 from rlcore.agents import AGENTS, Agent, OneStepLearner
 from rlcore.cli.flags import values
@@ -50,8 +51,8 @@ def add_agent_flags(parser: Parser, **algorithm_options: Any) -> None:
 
 def _help(name: str) -> str:
     if name in _POLICY_OF:
-        default = values.spelling(attrs.fields_dict(_POLICY_OF[name])[name].default)
-        return f"of the behavior {_POLICY_OF[name].__name__.lower()} (default: {default})"
+        policy = _POLICY_OF[name]
+        return f"of the behavior {policy.__name__.lower()} (default: {getattr(policy(), name):g})"
     owners = {a: f for a, cls in ALGORITHMS.items() if (f := attrs.fields_dict(cls).get(name))}
     whose = "every learner" if owners.keys() >= set(_LEARNERS) else ", ".join(owners)
     if name == "learner":
@@ -114,7 +115,7 @@ def unused(settings: Mapping[str, Any], agent: Agent) -> list[str]:
 
     def agrees(name: str, value: Any) -> bool:
         only_named = name == "behavior" and value == type(own[name])()
-        return only_named or (type(own[name]).__hash__ is not None and own[name] == value)
+        return only_named or np.array_equal(own[name], value)
 
     return [name for name, x in settings.items() if name not in own or not agrees(name, x)]
 

@@ -90,7 +90,8 @@ def setting(text: str) -> Any:
 def spelling(value: Any) -> str:
     """The text from which `setting` makes this value."""
     if attrs.has(type(value)):
-        return _joined(type(value).__name__.lower(), map(spelling, attrs.astuple(value, False)))
+        arguments = map(spelling, attrs.astuple(value, recurse=False))
+        return _joined(type(value).__name__.lower(), arguments)
     return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else "..."
 
 
