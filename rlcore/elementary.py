@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
+from rlcore.arrays import Floats
 from rlcore.jit import i64, kernel
 
 # ln 2 in two parts. The first ends in zero bits, so that its multiples are exact.
 LN2_HIGH, LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
 LN2 = LN2_HIGH + LN2_LOW
-_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(13, -1, -1))
-_LOG_SERIES = tuple(2 / n for n in range(21, 0, -2))
+_EXP_SERIES = np.array([1 / math.factorial(n) for n in range(13, -1, -1)])
+_LOG_SERIES = np.array([2 / n for n in range(21, 0, -2)])
 
 
 @kernel
-def polynomial(coefficients: tuple[float, ...], x: float) -> float:
+def polynomial(coefficients: Floats, x: float) -> float:
     """Horner's rule, with the highest power first."""
     total = 0.0
-    for coefficient in coefficients:
-        total = total * x + coefficient
-    return total
+    for i in range(len(coefficients)):
+        total = total * x + coefficients[i]
+    return float(total)
 
 
 @kernel

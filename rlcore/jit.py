@@ -29,10 +29,7 @@ _overloads: list[tuple[Any, Any, Callable[..., bool]]] = []
 
 
 def kernel(function: F) -> F:
-    """Make a function callable from compiled code, where it is inlined.
-
-    It may return an array only if it is annotated as returning a `Row`.
-    """
+    """Make a function callable from compiled code, where it is inlined."""
     _overloads.append((function, function, lambda *_: True))
     return function
 
@@ -156,9 +153,10 @@ def _compile(function: Any, examples: tuple[Any, ...], options: dict[str, Any]) 
 def _overload(function: Any, body: Any, serves: Callable[..., bool]) -> None:
     from numba.extending import overload
 
-    options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    if body.__annotations__.get("return") == "Row":  # Numba returns a view only with its runtime.
-        options["_nrt"] = True
+    from rlcore.jit_pipeline import KernelCompiler
+
+    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options["pipeline_class"] = KernelCompiler
     if not _is_ours(body):  # A user's rule may allocate, and a wrong index must not crash Python.
         options |= {"_nrt": True, "boundscheck": True}
 

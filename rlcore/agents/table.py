@@ -36,9 +36,9 @@ def row(table: Table, state: int, which: int = 0) -> Row:
 
 
 @generic
-def estimates(table: Any, state: int) -> Row:
+def estimates(table: Any, state: int) -> Any:
     """The values that the agent acts on."""
-    return table.q[u64(state), 0]
+    return row(table, state)
 
 
 @estimates.register(DoubleTable)

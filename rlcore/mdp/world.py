@@ -74,4 +74,5 @@ def draw_outcome(world: World, s: int, a: int, key: Bits) -> tuple[float, int, b
         i = categorical(key, world.cumulative, i, i64(entries.offsets[u64(pair + 1)]) - 1)
         if len(entries.reward_deviations) and entries.reward_deviations[i] > 0.0:
             noise = entries.reward_deviations[i] * normal(key)
+    i = u64(i)
     return entries.rewards[i] + noise, i64(entries.next_states[i]), entries.terminated[i]
