@@ -155,7 +155,11 @@ def _overload(function: Any, body: Any, serves: Callable[..., bool]) -> None:
 
     from rlcore.jit_pipeline import KernelCompiler
 
-    options: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options: dict[str, Any] = {
+        "forceinline": True,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+    }
     options["pipeline_class"] = KernelCompiler
     if not _is_ours(body):  # A user's rule may allocate, and a wrong index must not crash Python.
         options |= {"_nrt": True, "boundscheck": True}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import attrs
+import numpy as np
 
 from rlcore import checks
 from rlcore.agents.base import MAX_PLANNING_STEPS, Agent, Frame, OneStepLearner, as_one_step_learner
@@ -20,15 +21,21 @@ from rlcore.agents.models import (
     knows,
     store,
 )
+from rlcore.agents.pile import Pile, empty_pile, record
 from rlcore.checks import setting
-from rlcore.random.draws import Bits, fold_in
+from rlcore.jit import i64, u64
+from rlcore.random.draws import Bits, fold_in, stir
 from rlcore.transition import Step
+
+BATCH = 8
+DRAWN = record(key=np.uint64, state=np.uint32, action=np.uint32)
 
 
 class DynaMemory(NamedTuple):
     learner: Any
     model: Model
     tried: Tried
+    drawn: Pile  # Scratch space. It counts as empty, so it is never compared or saved.
 
 
 @attrs.frozen
@@ -54,7 +61,8 @@ class DynaQ(ModelBased):
 
     def memory(self, frame: Frame) -> DynaMemory:
         tried = Tried.blank(frame.n_states, frame.n_actions)
-        return DynaMemory(self.learner.memory(frame), blank_model(frame), tried)
+        drawn = empty_pile(DRAWN, BATCH)
+        return DynaMemory(self.learner.memory(frame), blank_model(frame), tried, drawn)
 
     def check_memory(self, memory: DynaMemory) -> None:
         self.learner.check_memory(memory.learner)
@@ -81,11 +89,18 @@ def _remember(memory: DynaMemory, t: Step) -> None:
 
 @simulate.register(DynaMemory)
 def dyna_q(memory: DynaMemory, key: Bits, first: int, end: int) -> None:
-    if memory.tried.states[0] == 0:
-        return
-    for i in range(first, end):
-        pair_key = fold_in(key, 3 * i)
-        state = draw_state(memory.tried, pair_key)
-        action = draw_action(memory.tried, state, pair_key)
-        imagined = imagine(memory.model, state, action, fold_in(key, 3 * i + 1))
-        learn(memory.learner, imagined, fold_in(key, 3 * i + 2))
+    tried, drawn = memory.tried, memory.drawn.items
+    while first < end and tried.states[0] > 0:
+        # Drawing several pairs before learning from any lets their loads from memory overlap.
+        count = min(BATCH, end - first)
+        for i in range(count):
+            pair, pair_key = drawn[u64(i)], fold_in(key, first + i)
+            state = draw_state(tried, pair_key)
+            pair["state"], pair["action"] = state, draw_action(tried, state, pair_key)
+            pair["key"] = pair_key
+        for i in range(count):
+            pair = drawn[u64(i)]
+            state, action = i64(pair["state"]), i64(pair["action"])
+            imagined = imagine(memory.model, state, action, fold_in(pair["key"], 0))
+            learn(memory.learner, imagined, stir(pair["key"]))
+        first += count

@@ -15,8 +15,8 @@ from rlcore.random.draws import Bits, categorical, normal
 class World(NamedTuple):
     entries: Outcomes
     n_actions: int
-    deterministic: bool
-    cumulative: Floats  # Each pair's running sums of probabilities; empty if deterministic.
+    successors: Ints  # Each pair's one next state if the world is deterministic, or else empty.
+    cumulative: Floats  # Each pair's running sums of probabilities if it is not.
     starts: Ints  # The states in which an episode can begin.
     start_cumulative: Floats
 
@@ -24,13 +24,16 @@ class World(NamedTuple):
 def make_world(
     entries: Outcomes, n_actions: int, start: Floats | None, deterministic: bool
 ) -> World:
-    cumulative = np.empty(0 if deterministic else len(entries.probabilities))
-    if not deterministic:
-        _accumulate(entries, cumulative)
+    successors, cumulative = np.zeros(0, np.uint32), np.zeros(0)
+    if deterministic:
+        successors = np.zeros(len(entries.offsets) - 1, np.uint32)
+        successors[entries.offsets[1:] > entries.offsets[:-1]] = entries.next_states
+    else:
+        _accumulate(entries, cumulative := np.empty(len(entries.probabilities)))
     chances = np.zeros(0) if start is None else start
     starts = np.flatnonzero(chances).astype(np.uint32)
-    arrays = map(read_only, (cumulative, starts, chances[starts].cumsum()))
-    return World(entries, n_actions, deterministic, *arrays)
+    arrays = map(read_only, (successors, cumulative, starts, chances[starts].cumsum()))
+    return World(entries, n_actions, *arrays)
 
 
 @compiled()
@@ -68,11 +71,12 @@ def draw_start(world: World, key: Bits) -> int:
 @kernel
 def draw_outcome(world: World, s: int, a: int, key: Bits) -> tuple[float, int, bool]:
     """The reward, next state and `terminated` after a legal action."""
-    entries, pair = world.entries, s * world.n_actions + a
-    i, noise = i64(entries.offsets[u64(pair)]), 0.0
-    if not world.deterministic:
-        i = categorical(key, world.cumulative, i, i64(entries.offsets[u64(pair + 1)]) - 1)
-        if len(entries.reward_deviations) and entries.reward_deviations[i] > 0.0:
-            noise = entries.reward_deviations[i] * normal(key)
-    i = u64(i)
-    return entries.rewards[i] + noise, i64(entries.next_states[i]), entries.terminated[i]
+    entries, pair = world.entries, u64(s * world.n_actions + a)
+    i = entries.offsets[pair]
+    if len(world.successors):  # The next step waits for this state, so it takes one load, not two.
+        return entries.rewards[i], i64(world.successors[pair]), entries.terminated[i]
+    j = u64(categorical(key, world.cumulative, i64(i), i64(entries.offsets[pair + u64(1)]) - 1))
+    reward = entries.rewards[j]
+    if len(entries.reward_deviations) and entries.reward_deviations[j] > 0.0:
+        reward += entries.reward_deviations[j] * normal(key)
+    return reward, i64(entries.next_states[j]), entries.terminated[j]

@@ -10,8 +10,8 @@ from rlcore.arrays import Row
 from rlcore.checks import setting
 from rlcore.jit import kernel
 from rlcore.policies.base import Policy, choose, distribution, expectation, probability
-from rlcore.policies.rows import LOWEST, argmax, count_from, entry, maximum, nth_from
-from rlcore.random.draws import Bits, below, uniform
+from rlcore.policies.rows import LOWEST, argmax, count_from, entry, maximum, nth_from, width
+from rlcore.random.draws import Bits, below, fold_in, happens
 from rlcore.schedules import Progress, Rate, as_rate, compile_rate, rate
 
 
@@ -39,11 +39,36 @@ class Greedy(Policy):
 
 @choose.register(Exploring)
 def _choose(policy: Exploring, row: Any, progress: Progress, key: Bits) -> int:
-    if uniform(key) < rate(policy.epsilon, progress):
-        return nth_from(row, LOWEST, below(key, count_from(row, LOWEST)))
-    best = maximum(row)
-    ties = count_from(row, best)
-    return argmax(row) if ties == 1 else nth_from(row, best, below(key, ties))
+    if happens(key, rate(policy.epsilon, progress)):
+        return _any_legal(row, key)
+    return _any_best(row, key)
+
+
+@kernel
+def _any_legal(row: Any, key: Bits) -> int:
+    action = below(key, width(row))
+    if entry(row, action) >= LOWEST:
+        return action
+    return nth_from(row, LOWEST, below(fold_in(key, 0), count_from(row, LOWEST)))
+
+
+@kernel
+def _any_best(row: Any, key: Bits) -> int:
+    """Each further tie takes over with a chance of 1 in the number of ties so far.
+
+    The branches are on purpose: the processor guesses the action and runs ahead to the next step.
+    """
+    best, action, ties = entry(row, 0), 0, 1
+    for a in range(1, width(row)):
+        value = entry(row, a)
+        if value >= best:
+            if value > best:
+                best, action, ties = value, a, 1
+            else:
+                ties += 1
+                if below(fold_in(key, a), ties) == 0:
+                    action = a
+    return action
 
 
 @expectation.register(Exploring)

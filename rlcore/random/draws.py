@@ -46,6 +46,12 @@ def uniform(key: Bits) -> float:
 
 
 @kernel
+def happens(key: Bits, chance: float) -> bool:
+    """Whether `uniform(key) < chance`, in integers, which a processor compares sooner."""
+    return i64(key >> u64(11)) < math.ceil(chance * 2.0**53)
+
+
+@kernel
 def below(key: Bits, n: int) -> int:
     """An integer in [0, n) from the low 32 bits, so one key serves a `uniform` and a choice."""
     return i64(((key & u64(0xFFFF_FFFF)) * u64(n)) >> u64(32))
@@ -55,6 +61,16 @@ def below(key: Bits, n: int) -> int:
 def high_half(key: Bits) -> Bits:
     """The bits for a second `below` from the same key."""
     return key >> u64(32)
+
+
+@kernel
+def stir(key: Bits) -> Bits:
+    """A key for one more small draw, at a third of a hash's cost.
+
+    Small draws use few of a key's bits, and this spreads the others over all 64.
+    """
+    product = u64(key * u64(GOLDEN))
+    return product ^ (product >> u64(32))
 
 
 @kernel

@@ -39,22 +39,31 @@ def run_chunk(
     limits: Limits,
     lengths: Ints,
     returns: Floats,
-    width: tuple[int, ...],
+    each_table: tuple[int, ...],
+    each_action: tuple[int, ...],
 ) -> tuple[int, int, float, int, int, float]:
     """Go on from a position, list the episodes that end, and return the new position's fields.
 
-    `width` is empty, or has an item for each action. Its length is part of its type, so the test
-    below tells the compiler the number of actions, and it unrolls every loop over them.
+    A tuple's length is part of its type, so the tests below tell the compiler the number of tables
+    and, unless `each_action` is empty, of actions. It then unrolls every loop over them.
     """
     step, episode, total, state, length, return_ = at
-    if len(width) and actor(memory).table.q.shape[2] != len(width):
+    _, n_tables, n_actions = actor(memory).table.q.shape
+    if n_tables != len(each_table):
+        raise AssertionError
+    if len(each_action) and not n_actions == world.n_actions == len(each_action):
         raise AssertionError
     reset_key, step_key = child(key, 1), child(key, 2)
+    next_keys = fold_in(step_key, step)
+    next_act_key = child(next_keys, 0)
     while step < limits.steps and episode < limits.episodes:
         if length == 0:
             state = draw_start(world, fold_in(reset_key, episode))
-        keys = fold_in(step_key, step)
-        action = choose_action(memory, state, child(keys, 0))
+        # Hashing a step ahead lets the processor learn early whether a step explores.
+        keys, act_key = next_keys, next_act_key
+        next_keys = fold_in(step_key, step + 1)
+        next_act_key = child(next_keys, 0)
+        action = choose_action(memory, state, act_key)
         reward, following, terminated = draw_outcome(world, state, action, child(keys, 1))
         step, length = step + 1, length + 1
         truncated = length == limits.episode_steps

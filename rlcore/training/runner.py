@@ -133,8 +133,8 @@ def _go_on(
             run.max_episode_steps or MOST,
             planning_steps_of(run.agent),
         )
-        width = _width(run, max(at.steps, steps or 0) if episodes is None else at.steps)
-        fields = run_chunk(memory, mdp.world, run.key.bits, at, limits, lengths, returns, width)
+        shape = _static_shape(run, max(at.steps, steps or 0) if episodes is None else at.steps)
+        fields = run_chunk(memory, mdp.world, run.key.bits, at, limits, lengths, returns, *shape)
         ended = fields[1] - at.episodes
         at, log = _position(*fields), log.extended(lengths[:ended], returns[:ended])
         if watch and watch(at):
@@ -152,10 +152,10 @@ def _chunk_steps(run: Run, memory: Any) -> int:
     return min([max(1, CHUNK_WORK // _step_work(run)), *rooms])
 
 
-def _width(run: Run, steps: int) -> tuple[int, ...]:
+def _static_shape(run: Run, steps: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
     n_actions = run.state.spec.n_actions
     unrolled = steps * _step_work(run) >= LONG_RUN_WORK and n_actions <= MOST_UNROLLED
-    return (0,) * n_actions if unrolled else ()
+    return (0,) * run.agent.base_learner.n_tables, (0,) * n_actions if unrolled else ()
 
 
 def _position(
