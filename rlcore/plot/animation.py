@@ -96,7 +96,9 @@ def _marks(total: int, every: int | None, unit: str) -> list[int]:
     every = checks.optional_integer("every", every, 1) or max(1, -(-total // FRAMES))
     if total > every * MOST_FRAMES:
         least = -(-total // MOST_FRAMES)
-        raise ValueError(f"{total:,} {unit} need every={least} or more: {MOST_FRAMES} frames at most")
+        raise ValueError(
+            f"{total:,} {unit} need every={least} or more: {MOST_FRAMES} frames at most"
+        )
     return [*range(0, total, every), total]
 
 
@@ -111,7 +113,8 @@ def _replay(run: Run, unit: str, marks: Sequence[int]) -> Iterator[Run]:
 
 
 def _film(name: Any, snapshots: Iterator[Run], view: str, window: Any) -> Film:
-    stills, legend = [], {}
+    stills: list[Still] = []
+    legend: dict[object, Any] = {}
     for run in snapshots:
         scene = scene_of(run, None, None, window)
         board, (heat, kinds) = scene.board, heat_of(scene, view)
@@ -124,7 +127,7 @@ def _film(name: Any, snapshots: Iterator[Run], view: str, window: Any) -> Film:
 def _frames(films: Sequence[Film], norm: Normalize, label: str) -> Iterator[Image.Image]:
     """Axes, scales and legends are drawn once, since text is what takes the time."""
     figure, panels = _layout(films, norm, label)
-    canvas = FigureCanvasAgg(figure)
+    canvas: Any = FigureCanvasAgg(figure)
     for ax in panels:
         ax.title.set_alpha(0)
     canvas.draw()

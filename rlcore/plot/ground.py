@@ -47,8 +47,13 @@ def figure_size(board: Board, cell_inches: float, most_inches: float = 11) -> tu
 
 def cell_points(ax: Axes, board: Board) -> float:
     """A cell's side in points, or a little less, since the layout is not yet final."""
-    width, height = ax.get_position(original=True).size * ax.figure.bbox.size * 72 / ax.figure.dpi
-    return float(min(0.85 * width / len(board.columns), 0.9 * height / len(board.rows)))
+    width, height = _inches(ax)
+    return 72 * min(0.85 * width / len(board.columns), 0.9 * height / len(board.rows))
+
+
+def _inches(ax: Axes) -> tuple[float, float]:
+    share, whole = ax.get_position(original=True), ax.figure.bbox
+    return share.width * whole.width / ax.figure.dpi, share.height * whole.height / ax.figure.dpi
 
 
 def kinds_of(scene: Scene, doomed: Bools | None = None) -> Ints:
@@ -87,8 +92,8 @@ def mark_ends(ax: Axes, board: Board) -> list[Artist]:
         ax.add_collection(marks, autolim=False)
         entries.append(Patch(label="start", **style))
     if 0 < board.finishes.sum() <= MOST_MARKS:
-        star: dict[str, Any] = {"marker": "*", "ls": "", "mfc": "white", "mec": "black"}
-        size = np.clip(0.7 * cell_points(ax, board), 9, 20)
+        star: dict[str, Any] = {"marker": "*", "ls": "", "mfc": "white", "mec": "black", "mew": 0.6}
+        size = np.clip(0.7 * cell_points(ax, board), 10, 20)
         x, y = board.centres[board.finishes].T
         ax.add_line(Line2D(x, y, ms=size, gid="finishes", zorder=3, clip_on=False, **star))
         entries.append(Line2D([], [], ms=10, label="finish", **star))
@@ -114,14 +119,13 @@ def add_legend(ax: Axes, entries: Sequence[Artist]) -> None:
     """Put it under the axis label, in as many columns as fit."""
     if not entries:
         return
-    inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
     widths = sorted((0.45 + 0.062 * len(str(e.get_label())) for e in entries), reverse=True)
     ax.legend(
         handles=entries,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=ax.transAxes + ScaledTranslation(0, -0.4, ax.figure.dpi_scale_trans),
-        ncols=max(1, int((np.cumsum(widths) <= inches).sum())),
+        ncols=max(1, int((np.cumsum(widths) <= _inches(ax)[0]).sum())),
         fontsize=8.5,
         frameon=False,
         handlelength=1.1,

@@ -41,7 +41,7 @@ def values(
     add_colorbar(ax, image, f"{view} Q" if scene.table.ndim == 2 else "V")
     entries = ground.kind_entries(scene, kinds) + ground.mark_ends(ax, board)
     places, room = board.centres, 0.8 * ground.cell_points(ax, board)
-    numbered = write_numbers(ax, places + (0, 0.24 * arrows), heat, norm, room)
+    numbered = write_numbers(ax, np.add(places, (0, 0.24 * arrows)), heat, norm, room)
     if arrows:
         places = places - (0, 0.16 * numbered)
         size, inks = 0.45 if numbered else 0.8, ink_on(SCALE(norm(heat)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def chosen(scene: Scene) -> Bools:
 def draw_arrows(
     ax: Axes, scene: Scene, shown: Bools, places: Floats, size: float, inks: Floats
 ) -> list[Artist]:
-    """An arrow or a dot for each action taken where `shown`. Returns the legend's entry for dots."""
+    """An arrow or a dot for each action taken where `shown`. Returns entries for the legend."""
     ways, taken = directions(scene.mdp), chosen(scene) & shown[:, None]
     if reason := why_no_shapes(scene.board, ways):
         raise ValueError(f"cannot draw arrows, as {reason}")
@@ -87,6 +88,6 @@ def draw_arrows(
     corners = places[cells, None] + np.stack([outlines.real, outlines.imag], axis=-1)
     arrows = PolyCollection(corners, facecolors=inks[cells], linewidths=0, gid="arrows", zorder=2.5)  # type: ignore[arg-type]
     ax.add_collection(arrows, autolim=False)
-    dots = [scene.mdp.action_labels[a] for a in np.flatnonzero(taken.any(axis=0) & (ways == 0))]
+    dots = list(compress(scene.mdp.action_labels, taken.any(axis=0) & (ways == 0)))
     label = plain(" or ".join(map(str, dots)))
     return [Line2D([], [], marker="o", ls="", color="black", label=label)] if dots else []

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
@@ -35,12 +34,12 @@ def norm_for(values: Floats, limits: Any = None) -> Normalize:
     return Normalize(low, high)
 
 
-def add_colorbar(ax: Axes, colored: ScalarMappable, label: str) -> None:
+def add_colorbar(ax: Axes, colored: Any, label: str) -> None:
     """A bar as tall as the grid. A pointed end says that some values lie past it."""
     shown, norm = np.ma.masked_invalid(colored.get_array()).compressed(), colored.norm
     under, over = (shown < norm.vmin).any(), (shown > norm.vmax).any()
     extend = ("neither", "min", "max", "both")[int(under) + 2 * int(over)]
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
     beside = blended_transform_factory(inches, ax.transAxes)
     bar = ax.inset_axes((0.12, 0, 0.15, 1), transform=beside)
     ax.figure.colorbar(colored, cax=bar, label=label, extend=extend)

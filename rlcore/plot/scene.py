@@ -123,7 +123,7 @@ def _unchanged(learned: Result | AgentState, state: AgentState) -> tuple[Bools, 
         first = init(state.agent, state.spec, split(learned.key, 3)[0])
         return (tables == first.tables).all(axis=(0, 2)), UNCHANGED
     near = (abs(tables - learner.initial_q) <= learner.initial_noise) | np.isneginf(tables)
-    return near.all(axis=(0, 2)), WITHIN_NOISE if learner.initial_noise else UNCHANGED
+    return np.all(near, axis=(0, 2)), WITHIN_NOISE if learner.initial_noise else UNCHANGED
 
 
 def _state_index(mdp: MDP, label: Any) -> int:

@@ -48,7 +48,7 @@ def q_triangles(
     norm, ax = norm_for(q, limits), ground.grid_axes(ax, board, 1.2)
     points, doomed = ground.cell_points(ax, board), ground.KIND_COLORS[ground.DOOMED]
     ground.show(ax, board, ground.ground_pixels(board, kinds), gid="ground")
-    shapes = PolyCollection(corners, array=q, cmap=SCALE.with_extremes(bad=doomed), norm=norm)  # type: ignore[arg-type]
+    shapes = PolyCollection(corners, array=q, cmap=SCALE.with_extremes(bad=doomed), norm=norm)
     shapes.set(edgecolor="white", linewidth=min(0.8, points / 60), gid="q")
     ax.add_collection(shapes, autolim=False)
     add_colorbar(ax, shapes, "Q")

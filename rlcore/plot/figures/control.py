@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import rlcore as rl
-from rlcore.arrays import Floats
+from rlcore.arrays import Ints
 from rlcore.plot.figures.page import page, seeds
 from rlcore.plot.style import COLORS
 
@@ -59,7 +59,7 @@ def racetrack(quick: bool) -> Figure:
     run = rl.train(rl.OffPolicyMonteCarlo(initial_q=-100), track, rl.key(0), episodes=episodes)
     policies = {f"Off-policy Monte Carlo, {episodes:,} episodes": run.state.policy}
     policies["Optimal"] = rl.solve(track).policy
-    figure, axes = page("Exercise 5.12: the racetrack, driven without noise", (10, 5.8), "ab")
+    figure, axes = page("Exercise 5.12: the racetrack, driven without noise", (9.4, 6.2), "ab")
     for ax, (name, policy) in zip(axes, policies.items(), strict=True):
         rows = rl.problems.tracks.RIGHT_TURN.split()
         shades = {"#": 0.11, ".": 0.96, "S": 0.75, "F": 0.75}
@@ -67,19 +67,21 @@ def racetrack(quick: bool) -> Figure:
         for race, color in zip(_races(track, policy), COLORS, strict=False):
             ax.plot(race[:, 1], race[:, 0], ".-", color=color)
         steps = -rl.evaluate_policy(track, policy).start_value
-        ax.set(title=f"{name}\n{steps:.2f} steps on average with noise", xlabel="column", ylabel="row")
+        ax.set(
+            title=f"{name}\n{steps:.2f} steps on average with noise", xlabel="column", ylabel="row"
+        )
         ax.locator_params(integer=True)
     return figure
 
 
-def _races(track: rl.MDP, policy: Floats) -> list[Floats]:
+def _races(track: rl.MDP, policy: Ints) -> list[Ints]:
     """The cars from each start, when every step has its likeliest outcome, up to any crash."""
-    races = []
-    for s in np.flatnonzero(track.start).tolist():
+    races, starts = [], track.world.starts.tolist()
+    for s in starts:
         states = [s]
         while not track.terminal[s]:
             s = max(track.outcomes(s, policy[s]))[1]
-            if track.start[s]:
+            if s in starts:
                 break
             states.append(s)
         races.append(np.array([track.state_labels[s] for s in states]))

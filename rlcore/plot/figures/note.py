@@ -15,7 +15,7 @@ from rlcore.plot.style import COLORS
 
 
 def grid_3x4(quick: bool) -> Figure:
-    """After ten sweeps (2, 1) still points right. The eleventh turns it left, away from the prize."""
+    """The best move at (2, 1) is left, away from the prize. Q shows that only from sweep 11."""
     grid = rl.problems.grid_3x4()
     solution = rl.value_iteration(grid, sweeps=10)
     figure, (left, right) = page("The 3×4 grid after 10 sweeps of value iteration", (12, 5), "ab")
@@ -29,20 +29,19 @@ def worked_example(quick: bool) -> Figure:
     """What one episode teaches, what a second one adds, and what planning adds with no second."""
     mdp = rl.problems.worked_example()
     blank = rl.init(rl.DynaQ(rl.QLearning(alpha=1, initial_q=-1), 0), mdp, rl.key(0))
-    first = _walk(mdp, blank, "SCDCSBADG")
-    tables = {
-        "1. After the episode S C D C S B A D G": first.q,
-        "2a. Then the episode S B A D G": _walk(mdp, first, "SBADG").q,
-        "2b. Or else the steps S C S": _walk(mdp, first, "SCS").q,
-        "2c. Or else planning, with no new step": rl.plan(first, rl.key(0), 1000).q,
-        "The exact values": rl.solve(mdp).q,
-        "0. At first": blank.q,
+    first, exact = _walk(mdp, blank, "SCDCSBADG"), rl.solve(mdp).q
+    panels = {
+        "At first": (blank.q, blank.q),
+        "After the episode S C D C S B A D G": (first.q, blank.q),
+        "Then the episode S B A D G": (_walk(mdp, first, "SBADG").q, first.q),
+        "Or else the steps S C S": (_walk(mdp, first, "SCS").q, first.q),
+        "Or else planning alone": (rl.plan(first, rl.key(0), 1000).q, first.q),
+        "The exact values": (exact, exact),
     }
-    title = "Q on each move of the worked example, in bold where it differs from the step before"
-    figure, axes = page(title, (11, 7), "ab;cd;ef")
-    for ax, name in zip(axes, sorted(tables), strict=True):
-        before = {"1": blank.q, "2": first.q}.get(name[0], tables[name])
-        _draw_moves(ax, mdp, tables[name], before)
+    title = "Q on each move of the worked example, in bold where it has just changed"
+    figure, axes = page(title, (13, 6), "abc;def")
+    for ax, (name, (q, before)) in zip(axes, panels.items(), strict=True):
+        _draw_moves(ax, mdp, q, before)
         ax.set_title(name, size=11)
     return figure
 
@@ -57,7 +56,7 @@ def _walk(mdp: rl.MDP, agent_state: rl.AgentState, path: str) -> rl.AgentState:
 
 def _draw_moves(ax: Axes, mdp: rl.MDP, q: Floats, before: Floats) -> None:
     """The states in a line. A move to the right arcs over it, and one to the left under it."""
-    ax.set(xlim=(-0.4, mdp.n_states - 0.6), ylim=(-1.1, 1.1), aspect="equal")
+    ax.set(xlim=(-0.4, mdp.n_states - 0.6), ylim=(-1.4, 1.4), aspect="equal")
     ax.axis("off")
     for s, label in enumerate(mdp.state_labels):
         ring = {"boxstyle": "circle", "facecolor": "white"}
@@ -65,8 +64,11 @@ def _draw_moves(ax: Axes, mdp: rl.MDP, q: Floats, before: Floats) -> None:
     for s, a in np.argwhere(mdp.legal).tolist():
         reached, new = mdp.outcomes(s, a)[0][1], q[s, a] != before[s, a]
         color, weight = (COLORS[5], "bold") if new else ("#444444", "normal")
-        arc = {"connectionstyle": "arc3,rad=-0.45", "shrinkA": 11, "shrinkB": 11}
-        ax.annotate("", (reached, 0), (s, 0), arrowprops={"arrowstyle": "->", "color": color, **arc})
-        top = (s + reached) / 2, 0.225 * (reached - s) + 0.13 * np.sign(reached - s)
+        bend = 0.3 if abs(reached - s) == 1 else 0.55
+        arc = {"connectionstyle": f"arc3,rad={-bend}", "shrinkA": 11, "shrinkB": 11}
+        ax.annotate(
+            "", (reached, 0), (s, 0), arrowprops={"arrowstyle": "->", "color": color, **arc}
+        )
+        top = (s + reached) / 2, bend / 2 * (reached - s) + 0.15 * np.sign(reached - s)
         number = f"{q[s, a]:z.0f}".replace("-", "−")
         ax.text(*top, number, ha="center", va="center", color=color, weight=weight)

@@ -23,4 +23,6 @@ def seeds(quick: bool, count: int = 30) -> range:
 
 def mark_swap(ax: Axes, x: float) -> None:
     ax.axvline(x, color="#555555", linestyle=":", linewidth=1)
-    ax.annotate("walls change", (x, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom")
+    ax.annotate(
+        "walls change", (x, 1), xycoords=("data", "axes fraction"), ha="center", va="bottom"
+    )

@@ -72,5 +72,5 @@ def _write(picture: Any, stem: Path) -> Path:
     if not isinstance(picture, Figure):
         return animate(picture, stem.with_suffix(".gif"))
     with replacing(path := stem.with_suffix(".png")) as file:
-        picture.savefig(file, format="png", dpi=110)
+        picture.savefig(file, format="png", dpi=110, bbox_inches="tight")
     return path
