@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import numpy as np
 from matplotlib.figure import Figure
 
 import rlcore as rl
+from rlcore.arrays import Ints
 from rlcore.plot.figures.page import mark_swap, page, seeds
+from rlcore.plot.style import COLORS
 
 
 def figure_8_2(quick: bool) -> Figure:
@@ -42,3 +45,41 @@ def _rewards(title: str, maze: rl.Maze, steps: int, n: int, novelty: float, quic
         best = rl.solve(maze.phases[phase])
         rl.plot.policy(maze, best, phase=phase, ax=maps[phase]).set_title(f"a best policy {name}")
     return figure
+
+
+def example_8_4(quick: bool) -> Figure:
+    """Prioritized sweeping spends its updates where values have just changed."""
+    scales = [1, (1, 2), 2] if quick else [1, (1, 2), 2, (2, 4), 4, (4, 8)]
+    mazes = [rl.problems.dyna_maze(scale) for scale in scales]  # type: ignore[arg-type]
+    sizes, keys = [maze.n_states for maze in mazes], [rl.key(seed) for seed in seeds(quick)]
+    learner = rl.QLearning(alpha=1)
+    agents = {"Dyna-Q": rl.DynaQ(learner), "Prioritized sweeping": rl.PrioritizedSweeping(learner)}
+    figure, (ax,) = page("Example 8.4: prioritized sweeping in ever finer mazes")
+    for (name, agent), color in zip(agents.items(), COLORS, strict=False):
+        updates = [[_updates_to_solve(agent, maze, key) for key in keys] for maze in mazes]
+        low, median, high = np.percentile(updates, [25, 50, 75], axis=1)
+        ax.loglog(sizes, median, "o-", color=color, label=name)
+        ax.fill_between(sizes, low, high, color=color, alpha=0.22, linewidth=0)
+    ax.set(xlabel="states", ylabel="updates to a path within 20% of the shortest")
+    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ax.set_xticks([], minor=True)
+    ax.legend(title=f"median of {len(keys)} seeds, and quartiles", title_fontsize=8.5)
+    return figure
+
+
+def _updates_to_solve(agent: rl.DynaQ | rl.PrioritizedSweeping, maze: rl.Maze, key: rl.Key) -> int:
+    """Real and planned ones. Sweeping is charged its whole allowance once it has any error."""
+    mdp = maze.mdp_at()
+    longest = int(1.2 * _path_length(mdp, rl.solve(mdp).policy, mdp.n_states))
+    run = rl.train(agent, maze, key, episodes=1)
+    idle = run.steps - 1 if isinstance(agent, rl.PrioritizedSweeping) else 0
+    while _path_length(mdp, run.state.policy, longest + 1) > longest:
+        run = rl.advance(run, episodes=1)
+    return run.steps + agent.planning_steps * (run.steps - idle)
+
+
+def _path_length(mdp: rl.MDP, policy: Ints, most: int) -> int:
+    s, steps = rl.reset(mdp, rl.key(0)), 0
+    while steps < most and not mdp.terminal[s]:
+        s, steps = mdp.outcomes(s, policy[s])[0][1], steps + 1
+    return steps

@@ -31,6 +31,7 @@ FIGURES: dict[str, Callable[[bool], Any]] = {
         dyna.figure_8_2,
         dyna.figure_8_4,
         dyna.figure_8_5,
+        dyna.example_8_4,
         control.cliff_walking,
         control.maximization_bias,
         control.random_walk,
