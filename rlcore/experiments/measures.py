@@ -26,7 +26,7 @@ class RmsError(Frozen):
 
     def __call__(self, run: Run) -> float:
         at, v = run.position, run.state.v
-        if (len(run.problem.phases), len(v)) != self.exact.shape:
+        if len(v) != self.exact.shape[1] or len(self.exact) > len(run.problem.phases):
             raise ValueError(f"this value_error was made for another problem than {run.problem}")
         last = run.problem.mdp_at(max(0, at.episodes - (at.length == 0)), max(0, at.steps - 1))
         exact = self.exact[0 if last is run.problem.phases[0] else -1]

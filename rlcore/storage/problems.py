@@ -53,7 +53,9 @@ def _decode_labels(data: Any, arrays: Mapping[str, Array]) -> Sequence[Label] | 
         return None
     if isinstance(labels, np.ndarray):
         return _cells(labels)
-    labels = [as_label(label) for label in labels]
+    if not isinstance(labels, tuple):
+        raise TypeError(f"labels must be a list, not {checks.describe(labels)}")
+    labels = tuple(map(as_label, labels))
     if len(set(labels)) < len(labels):
         raise ValueError("two states or two actions have the same label")
     return labels
