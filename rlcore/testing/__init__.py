@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from rlcore.testing.agents import check_agent
 from rlcore.testing.mismatch import Mismatch
 from rlcore.testing.planners import check_planner
 from rlcore.testing.policies import check_policy
@@ -10,6 +11,7 @@ from rlcore.testing.updates import check_update
 
 __all__ = [
     "Mismatch",
+    "check_agent",
     "check_planner",
     "check_policy",
     "check_update",

@@ -12,8 +12,7 @@ import numpy as np
 from rlcore import checks
 from rlcore.arrays import Floats
 from rlcore.testing.examples import Example, show
-from rlcore.testing.mismatch import Mismatch
-from rlcore.text import printable
+from rlcore.testing.mismatch import Mismatch, report
 
 E = TypeVar("E", bound=Example)
 
@@ -70,10 +69,10 @@ def check(fn: Callable[..., Any], reference: Reference[E], examples: Sequence[E]
     example = _shrunk(first, fails)
     smallest = next(trial for trial in failed if trial.example is example)
     diagnosis = _diagnosis(reference.mistakes([t.example for t in failed]), failed + passed)
-    name = printable(str(getattr(fn, "__name__", type(fn).__name__)))
+    name = getattr(fn, "__name__", type(fn).__name__)
     title = f"{name} disagrees with {reference.name} on {count:,} of {len(examples):,} inputs."
-    report = _report(title, smallest, reference.arithmetic(example), diagnosis)
-    raise Mismatch(report, example, diagnosis) from smallest.error
+    text = _report(title, smallest, reference.arithmetic(example), diagnosis)
+    raise Mismatch(text, example, diagnosis) from smallest.error
 
 
 def _call(fn: Callable[..., Any], example: E) -> Trial[E]:
@@ -127,8 +126,7 @@ def _report(title: str, trial: Trial[E], arithmetic: str, diagnosis: str | None)
     sections = {
         "Smallest failing input": str(trial.example),
         "Expected": arithmetic,
-        "Came back": printable(trial.fault) or show(trial.answer),
+        "Came back": trial.fault or show(trial.answer),
         "Diagnosis": textwrap.fill(diagnosis or "No known mistake explains every result.", 76),
     }
-    blocks = [f"{head}:\n{textwrap.indent(body, '    ')}" for head, body in sections.items()]
-    return "\n\n".join([title, *blocks])
+    return report(title, sections)
