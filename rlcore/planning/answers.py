@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from rlcore import checks
 from rlcore.arrays import Floats, Ints
 from rlcore.mdp import MDP
 from rlcore.planning.backup import choice_values
-from rlcore.planning.certificate import Certified
 from rlcore.planning.choices import Choices
+from rlcore.planning.quick_certificate import Certified
 from rlcore.planning.reduction import Reduction
 from rlcore.planning.solution import Solution
 
@@ -21,10 +22,14 @@ DEFAULT_TOLERANCE = 1e-6
 quietly = np.errstate(all="ignore")
 
 
+def checked_tolerance(tolerance: Any) -> float | None:
+    return None if tolerance is None else checks.positive("tolerance", tolerance)
+
+
 def goal_for(mdp: MDP, tolerance: float | None) -> float:
     """The bound to aim for. By default it shrinks with small rewards, lest any policy pass."""
     if tolerance is not None:
-        return checks.positive("tolerance", tolerance)
+        return tolerance
     largest = max(mdp.expected_rewards.max(), -mdp.expected_rewards.min())
     return DEFAULT_TOLERANCE * (min(1.0, 10 * float(largest)) or 1.0)
 
@@ -58,8 +63,10 @@ def answer(
     return Solution(v, q, actions(mdp, policy), found.bound, iterations, mdp.start)
 
 
-def q_table(mdp: MDP, full: Choices, v: Floats) -> Floats:
-    q = choice_values(full, v).reshape(mdp.n_states, mdp.n_actions)
+def q_table(mdp: MDP, full: Choices, v: Floats | None) -> Floats:
+    """The backups of `v` as (S, A), or with None the zeros from before any backup."""
+    q = np.where(full.legal, 0.0, -np.inf) if v is None else choice_values(full, v)
+    q = q.reshape(mdp.n_states, mdp.n_actions)
     q[_terminal(mdp)] = 0.0
     return q
 

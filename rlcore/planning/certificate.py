@@ -1,4 +1,4 @@
-"""Prove how far values can be from the optimal ones, and from what a policy earns.
+"""Prove a bound for any values, by adding up their residuals along the worst path.
 
 Nothing here trusts the method that found the values. docs/bounds.md gives the proofs.
 """
@@ -6,55 +6,34 @@ Nothing here trusts the method that found the values. docs/bounds.md gives the p
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from rlcore.arrays import Floats, Ints
-from rlcore.jit import compiled, u64
+from rlcore.arrays import Floats, Ints, read_only
+from rlcore.mdp.outcomes import EPSILON
 from rlcore.planning.choices import Choices
-from rlcore.planning.cores import on_cores
 from rlcore.planning.howard import improve
-from rlcore.planning.residuals import TINY, Values, drift, residuals
-from rlcore.planning.routes import made_to_end
-
-ROUND_UP = 1 + 2**-40  # Covers the few operations that put a bound together.
-
-
-class Certified(NamedTuple):
-    """Both the optimal values and the policy's are within `bound` of `v`."""
-
-    v: Floats
-    policy: Ints
-    bound: float
-
-
-def certify_quickly(model: Choices, v: Floats, goal: float) -> Certified:
-    """Certify `v` and its greedy policy in a sweep or two, if steps are discounted or costly."""
-    policy, bound = np.empty(model.n_states, np.uint32), math.inf
-    top, bottom = float(v.max()), float(v.min())
-    if not math.isfinite(top - bottom):
-        return Certified(v, model.best(model.rewards), bound)
-    if model.gamma < 1:
-        bound = _least_multiple(model, v, 1.0, 0.0, policy)
-    if bound > goal:
-        base = 2 * abs(top) + (top - bottom) / 64 or 1.0
-        bound = min(bound, _least_multiple(model, v, base, 1.0, policy) * (base - bottom))
-    return Certified(v, policy, bound * ROUND_UP)
+from rlcore.planning.precise import Values
+from rlcore.planning.quick_certificate import ROUND_UP, Certified
+from rlcore.planning.residuals import TINY, residuals
 
 
 def certify(model: Choices, values: Values, policy: Ints, goal: float) -> Certified:
-    """Certify any values, by adding up their residuals along the worst path if need be."""
-    policy = made_to_end(model, policy)
-    gains, errors = residuals(model, values)
+    """Certify `values.high` and a policy that is sure to end, as tightly as the goal needs."""
+    v, (gains, errors) = values.high, residuals(model, values)
+    if not (np.isfinite(errors).all() and np.isfinite(v).all()):
+        return Certified(v, policy, math.inf)
     above, below = gains + errors, np.where(model.marks(policy), errors - gains, -np.inf)
-    if not (np.isfinite(errors).all() and np.isfinite(values.high).all()):
-        return Certified(values.high, policy, math.inf)
-    dropped = abs(values.low).max()
-    bound = max(above.max(), below.max()) / (1 - model.gamma) if model.gamma < 1 else math.inf
-    if not (bound + dropped) * ROUND_UP <= goal:
-        bound = min(bound, max(_most(model, above, policy), _most(model, below, policy)))
-    return Certified(values.high, policy, float((bound + dropped) * ROUND_UP))
+    either, dropped = np.maximum(above, below), EPSILON / 2 * abs(v).max()
+    goal = max(goal / ROUND_UP - dropped, dropped)
+    bound = either.max() / (1 - model.gamma) if model.gamma < 1 else math.inf
+    if bound > goal:
+        bound = min(bound, _most(model, either, policy))
+    if bound > goal:
+        under = _most(model, below, policy)
+        if under < bound:
+            bound = min(bound, max(under, _most_under_ceiling(model, v, above, policy, goal)))
+    return Certified(v, policy, float((bound + dropped) * ROUND_UP))
 
 
 def _most(model: Choices, rewards: Floats, policy: Ints) -> float:
@@ -64,7 +43,7 @@ def _most(model: Choices, rewards: Floats, policy: Ints) -> float:
     """
     exact = model.paying(rewards)
     margin = 1e-13 * max(rewards.max(), abs(rewards[policy]).max()) + 8 * TINY
-    for _ in range(6):
+    for _ in range(4):
         values, policy, _, _ = improve(model.paying(rewards + margin), policy)
         excess = np.add(*residuals(exact, values)).max()
         if excess < 0:
@@ -75,37 +54,25 @@ def _most(model: Choices, rewards: Floats, policy: Ints) -> float:
     return math.inf
 
 
-def _least_multiple(model: Choices, v: Floats, base: float, slope: float, policy: Ints) -> float:
-    """The least c that puts the true values within c·w of v, for w = base - slope·v, or inf.
+def _most_under_ceiling(
+    model: Choices, v: Floats, rewards: Floats, policy: Ints, goal: float
+) -> float:
+    """`_most` for residuals, where a path ends at a state that is worth as much as any can be.
 
-    Each choice may gain at most c times the fall in w that it brings, and the greedy choice,
-    which is written to `policy`, may lose no more.
+    Where success is sure, all actions tie, and the slowest may take too long to add anything up.
     """
-    leasts, mosts = zip(*on_cores(_multiples, model, v, base, slope, policy), strict=True)
-    return max(leasts) if max(leasts) * ROUND_UP <= min(mosts) else math.inf
+    room = _ceiling(model) * ROUND_UP - v
+    topped = room <= goal / 2
+    leaves = topped[model.owners].repeat(np.diff(model.offsets))
+    ending = read_only(model.terminated | leaves | topped[model.next_states])
+    rest = _most(model._replace(terminated=ending), rewards, policy)
+    return rest + float(room[topped].max(initial=0.0))
 
 
-@compiled()
-def _multiples(
-    model: Choices, v: Floats, base: float, slope: float, policy: Ints, first: int, end: int
-) -> tuple[float, float]:
-    least, most = 0.0, math.inf
-    for s in range(u64(first), u64(end)):
-        best, best_error, best_fall, pick = -math.inf, 0.0, 0.0, u64(model.firsts[s])
-        for choice in range(pick, u64(model.firsts[s + u64(1)])):
-            change, size, leak, unit = drift(model, choice, v, v[s])
-            gain = model.rewards[choice] + change
-            error = unit * (abs(model.stakes[choice]) + size) + TINY
-            fall = base * leak * (1.0 - unit) + slope * (change - unit * size - TINY)
-            if fall > 0.0:
-                if gain + error > least * fall:
-                    least = (gain + error) / fall
-            elif gain + error < 0.0:
-                most = min(most, abs((gain + error) / fall))
-            else:
-                most = -1.0
-            if gain > best:
-                best, best_error, best_fall, pick = gain, error, fall, choice
-        policy[s] = pick
-        least = max(least, (best_error - best) / best_fall) if best_fall > 0.0 else math.inf
-    return least, most
+def _ceiling(model: Choices) -> float:
+    """The most that a choice pays for its chance of ending, which no value can exceed."""
+    zeros, ones = Values.of(np.zeros(model.n_states)), Values.of(np.ones(model.n_states))
+    pays = np.add(*residuals(model, zeros))
+    leaks = -np.add(*residuals(model.paying(np.zeros(len(pays))), ones))
+    paid = (pays > 0) & (model.stakes != 0)
+    return float((pays[paid] / np.maximum(leaks[paid], 0.0)).max(initial=0.0))

@@ -11,6 +11,7 @@ from rlcore.mdp import MDP
 from rlcore.mdp.world import expected_rewards
 
 STOP = -1  # To `select`, a new choice that ends the episode for nothing.
+NO_PAYS = read_only(np.zeros(0))
 
 
 class Choices(NamedTuple):
@@ -29,6 +30,8 @@ class Choices(NamedTuple):
     rewards: Floats  # The mean of each choice.
     stakes: Floats  # As large as the mean absolute reward, which sets the rounding in `rewards`.
     gamma: float
+    pays: Floats = NO_PAYS  # Each outcome's reward, or none if `rewards` are exact.
+    rounded: bool = False  # Whether the probabilities are rounded products of the true ones.
 
     @property
     def n_states(self) -> int:
@@ -45,9 +48,13 @@ class Choices(NamedTuple):
         return np.arange(self.n_states, dtype=np.uint32).repeat(np.diff(self.firsts))
 
     @property
+    def legal(self) -> Bools:
+        return self.rewards > -np.inf
+
+    @property
     def ends(self) -> Bools:
         """Whether each choice can end the episode."""
-        ends = (self.offsets[1:] == self.offsets[:-1]) & (self.rewards > -np.inf)
+        ends = (self.offsets[1:] == self.offsets[:-1]) & self.legal
         ends[self.holders(self.terminated)] = True
         return ends
 
@@ -71,10 +78,10 @@ class Choices(NamedTuple):
     def paying(self, rewards: Floats) -> Choices:
         """The same moves for other rewards, which are exact."""
         stakes = np.where(rewards > -np.inf, rewards, 0.0)
-        return self._replace(rewards=read_only(rewards), stakes=read_only(stakes))
+        return self._replace(rewards=read_only(rewards), stakes=read_only(stakes), pays=NO_PAYS)
 
 
-def choices_of(mdp: MDP) -> Choices:
+def choices_of(mdp: MDP, rounded: bool = False) -> Choices:
     """Action a of state s is choice s·A + a. No outcome is copied."""
     entries, width, means = mdp.entries, mdp.n_actions, mdp.expected_rewards.ravel()
     rewards = stakes = means
@@ -86,7 +93,8 @@ def choices_of(mdp: MDP) -> Choices:
         stakes = expected_rewards(entries._replace(rewards=read_only(abs(entries.rewards))))
     firsts = np.arange(0, len(means) + 1, width, dtype=np.uint32)
     outcomes = entries.offsets, entries.next_states, entries.probabilities, entries.terminated
-    return Choices(read_only(firsts), *outcomes, read_only(rewards), read_only(stakes), mdp.gamma)
+    arrays = firsts, *outcomes, rewards, stakes, mdp.gamma, entries.rewards, rounded
+    return Choices._make(map(read_only, arrays))
 
 
 def select(model: Choices, picks: Ints, firsts: Ints | None = None) -> Choices:
@@ -101,8 +109,11 @@ def select(model: Choices, picks: Ints, firsts: Ints | None = None) -> Choices:
         model.terminated[rows],
         np.where(real, model.rewards[picks], 0.0),
         np.where(real, model.stakes[picks], 0.0),
+        model.gamma,
+        model.pays[rows] if len(model.pays) else NO_PAYS,
+        model.rounded,
     )
-    return Choices._make((*map(read_only, arrays), model.gamma))
+    return Choices._make(map(read_only, arrays))
 
 
 def gather_runs(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:

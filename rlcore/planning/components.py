@@ -35,7 +35,7 @@ def end_components(model: Choices, allowed: Bools) -> tuple[Bools, Ints]:
 
 def safe_choices(model: Choices, goals: Bools) -> Bools:
     """The choices after which some policy is sure to reach a goal. Other states have none."""
-    kept, owners = model.rewards > -np.inf, model.owners
+    kept, owners = model.legal, model.owners
     while True:
         hopeless = (route_to(model, goals, kept).depths == UNREACHED)[owners] & kept
         if not hopeless.any():

@@ -11,6 +11,7 @@ import numpy as np
 
 from rlcore.arrays import Floats, Ints
 from rlcore.jit import compiled
+from rlcore.mdp.outcomes import EPSILON
 from rlcore.planning.backup import sweep
 from rlcore.planning.choices import Choices
 from rlcore.planning.cores import Cores
@@ -34,6 +35,7 @@ def extrapolated_estimates(model: Choices, goal: float) -> Iterator[tuple[Floats
             if not spread < allowed:
                 return
             allowed = min(0.8 * allowed, 8 * spread)
+            enough = max(enough, 16 * EPSILON * abs(v).max())
             # A policy is worth evaluating closely only once little of it changes.
             aim = max(enough, spread * min(0.5, 4 * sum(changes) / n))
             for _ in range(12):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,7 +12,7 @@ from rlcore.planning.backup import sweep
 from rlcore.planning.choices import Choices
 from rlcore.planning.following import Chain, adopt, empty_chain, follow
 from rlcore.planning.layout import arrange, restore
-from rlcore.planning.routes import Route, route_to
+from rlcore.planning.routes import Route, full_route
 
 FOLLOWS = 8  # Sweeps under the policy for each one that improves it.
 
@@ -27,18 +26,23 @@ def ordered_estimates(model: Choices, route: Route, goal: float) -> Iterator[tup
         yield restore(v, route.order), 1
     chain, depth = empty_chain(layout), int(route.depths.max()) + 1
     threshold = goal * max(1 - model.gamma, 1 / (4 * depth))
-    for rounds in range(2, 20 + min(depth, 2 * math.isqrt(n)) // 4):
+    step = np.zeros(n)
+    # Exact methods are quick on long thin models and on shallow ones.
+    for rounds in range(2, 20 + min(depth, n // depth)):
+        before = v.copy()
         _evaluate(layout, v, policy, chain)
         if _improve(layout, v, policy) <= threshold:
             yield restore(v, route.order), rounds
             threshold /= 32
+        last, step = step, v - before
+        if ratio := _steady_ratio(last, step):
+            v += ratio / (1 - ratio) * step
     yield restore(v, route.order), rounds
 
 
 def look_ahead(gains: Choices, policy: Ints) -> Ints:
     """Improve a policy whose own choices pay 0, by sweeping outwards from those that pay more."""
-    everyone = np.arange(len(policy))
-    order = route_to(gains, gains.rewards > 0, gains.rewards > -np.inf, everyone).order
+    order = full_route(gains, gains.rewards > 0).order
     layout, v, picks = arrange(gains, order), np.zeros(len(order)), np.empty_like(order)
     chain = empty_chain(layout)
     _improve(layout, v, picks)
@@ -49,9 +53,16 @@ def look_ahead(gains: Choices, policy: Ints) -> Ints:
     return np.where(restore(v, order) > 0, better, policy)
 
 
+def _steady_ratio(last: Floats, step: Floats) -> float:
+    """The ratio of two steps if they begin a geometric series, which can be summed, or else 0."""
+    ratio = float(step.sum() / last.sum())
+    steady = 0.2 < ratio < 1 and abs(step - ratio * last).max() < (1 - ratio) * abs(step).max() / 4
+    return ratio if steady else 0.0
+
+
 def _floor(model: Choices) -> float:
     """A start below the values, so that no choice looks good only for leading somewhere unswept."""
-    worst = model.rewards.min(where=model.rewards > -np.inf, initial=0.0)
+    worst = model.rewards.min(where=model.legal, initial=0.0)
     return max(float(worst) / max(1 - model.gamma, 1 / (16 * model.n_states)), -1e290)
 
 

@@ -11,8 +11,8 @@ from rlcore.mdp import MDP
 from rlcore.mdp.spec import MAX_PAIRS
 from rlcore.planning.answers import actions, q_table, require_bound
 from rlcore.planning.backup import CHUNK, sweep
-from rlcore.planning.certificate import ROUND_UP
 from rlcore.planning.choices import Choices, choices_of
+from rlcore.planning.quick_certificate import ROUND_UP
 from rlcore.planning.residuals import TINY, rounding
 from rlcore.planning.solution import Solution
 
@@ -32,8 +32,7 @@ def backward_induction(mdp: MDP, horizon: int, tolerance: float | None) -> Solut
         sizes = _induct(model, v, before, policy[max(0, end - stride) : end], stake, sizes)
     bound = rounding(int(np.diff(model.offsets).max())) * sizes * ROUND_UP + horizon * TINY
     require_bound(mdp, v, bound, tolerance)
-    q = q_table(mdp, model, before) if horizon else mdp.spec.legal * 0.0
-    q[~mdp.legal & ~mdp.terminal[:, None]] = -np.inf
+    q = q_table(mdp, model, before if horizon else None)
     return Solution(v, q, actions(mdp, policy), bound, horizon, mdp.start)
 
 

@@ -50,19 +50,17 @@ class Merger(Reduction):
         full, picks = self.full, self.origins[policy]
         exits = full.marks(picks[picks != STOP])
         route = route_to(full, exits, self.looping | exits)
-        walks = heading(
-            full, route, self.looping | (self.dead[full.owners] & (full.rewards > -np.inf))
-        )
+        walks = heading(full, route, self.looping | (self.dead[full.owners] & full.legal))
         lifted = np.where(route.depths == 0, picks[self.nodes], walks)
         return np.where(self.dead, -np.inf, v[self.nodes]), lifted
 
 
-def reduce(mdp: MDP) -> Reduction:
+def reduce(mdp: MDP, rounded: bool = False) -> Reduction:
     """Raises ValueError for a loop that gains without bound, or whose gains and losses cancel."""
-    full = choices_of(mdp)
+    full = choices_of(mdp, rounded)
     if mdp.gamma < 1:
         return Reduction(mdp, full, full)
-    ends, legal = full.ends, full.rewards > -np.inf
+    ends, legal = full.ends, full.legal
     looping, nodes = _free_loops(mdp, full, legal & ~ends)
     if not looping.any():
         route = route_to(full, ends, legal)

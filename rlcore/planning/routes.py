@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from rlcore.arrays import Bools, Floats, Ints
 from rlcore.jit import compiled, i64, u64
 from rlcore.planning.choices import Choices
 
-UNREACHED = -1
+UNREACHED = 2**31 - 1
 
 
 class Route(NamedTuple):
@@ -35,24 +34,28 @@ def arrivals(model: Choices, allowed: Bools, *, of_choices: bool = False) -> Arr
     return lists
 
 
-def route_to(model: Choices, goals: Bools, allowed: Bools, spares: Ints | None = None) -> Route:
-    """Search from the states with a goal among their choices, then from each spare not yet met."""
+def route_to(model: Choices, goals: Bools, allowed: Bools) -> Route:
+    """Search from all the states with a goal among their allowed choices."""
     picks = np.flatnonzero(goals & allowed).astype(np.uint32)
-    roots = model.firsts.searchsorted(picks, "right") - 1
-    roots = roots if spares is None else np.concatenate([roots, spares])
+    return route_from(model, allowed, model.firsts.searchsorted(picks, "right") - 1, len(picks))
+
+
+def route_from(model: Choices, allowed: Bools, roots: Ints, together: int) -> Route:
+    """Search from the first so many roots together, and then from each other one not yet met."""
     route = Route(np.empty(model.n_states, np.uint32), np.full(model.n_states, UNREACHED, np.int32))
-    count = _search(arrivals(model, allowed), roots, len(picks), route)
+    count = _search(arrivals(model, allowed), roots, together, route)
     return Route(route.order[:count], route.depths)
 
 
-def full_route(model: Choices) -> Route:
-    """A route over all states. Those that cannot end are led to the highest reward in reach."""
-    ends, allowed = model.ends, model.rewards > -np.inf
-    route = route_to(model, ends, allowed)
+def full_route(model: Choices, goals: Bools) -> Route:
+    """A route over all states. Those that cannot reach a goal are led to the highest reward."""
+    legal = model.legal
+    route = route_to(model, goals, legal)
     if len(route.order) == model.n_states:
         return route
+    nearest = np.flatnonzero(route.depths == 0)
     richest = np.argsort(-np.maximum.reduceat(model.rewards, model.firsts[:-1]), kind="stable")
-    return route_to(model, ends, allowed, richest)
+    return route_from(model, legal, np.concatenate([nearest, richest]), len(nearest))
 
 
 def heading(model: Choices, route: Route, allowed: Bools) -> Ints:
@@ -67,14 +70,6 @@ def stranded(model: Choices, policy: Ints) -> Bools:
     if model.gamma < 1:
         return np.zeros(model.n_states, np.bool_)
     return route_to(model, model.ends, model.marks(policy)).depths == UNREACHED
-
-
-def made_to_end(model: Choices, policy: Ints) -> Ints:
-    """The policy, but heading for an ending wherever it is stranded."""
-    lost = stranded(model, policy)
-    if not lost.any():
-        return policy
-    return np.where(lost, heading(model, full_route(model), model.rewards > -np.inf), policy)
 
 
 @compiled()
@@ -119,9 +114,10 @@ def _score_progress(model: Choices, depths: Ints, scores: Floats) -> None:
     for s in range(len(depths)):
         for choice in range(i64(model.firsts[s]), i64(model.firsts[s + 1])):
             first, end = i64(model.offsets[choice]), i64(model.offsets[choice + 1])
-            nearer, farther = 1.0 if first == end else 0.0, 0.0
+            ending = -1 if depths[s] == 0 else depths[s]  # Elsewhere, it is not the goal.
+            nearer, farther = 1.0 if first == end and ending < 0 else 0.0, 0.0
             for i in range(first, end):
-                depth = -math.inf if model.terminated[i] else depths[model.next_states[i]]
+                depth = ending if model.terminated[i] else depths[model.next_states[i]]
                 nearer += model.probabilities[i] * (depth < depths[s])
                 farther += model.probabilities[i] * (depth > depths[s])
             scores[choice] = nearer - farther if nearer else -2.0 - farther

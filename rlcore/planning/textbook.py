@@ -11,13 +11,22 @@ from rlcore.arrays import Floats, Ints
 from rlcore.jit import compiled
 from rlcore.mdp import MDP, Problem, fixed_mdp
 from rlcore.mdp.outcomes import EPSILON
-from rlcore.planning.answers import actions, answer, goal_for, q_table, quietly, require_bound
+from rlcore.planning.answers import (
+    actions,
+    answer,
+    checked_tolerance,
+    goal_for,
+    q_table,
+    quietly,
+    require_bound,
+)
 from rlcore.planning.backup import CHUNK, sweep
-from rlcore.planning.certificate import certify, certify_quickly
+from rlcore.planning.certificate import certify
 from rlcore.planning.choices import Choices, choices_of
-from rlcore.planning.howard import improve
+from rlcore.planning.howard import brisk_policy, improve
+from rlcore.planning.precise import Values
+from rlcore.planning.quick_certificate import certify_quickly
 from rlcore.planning.reduction import all_steps_cost, reduce
-from rlcore.planning.residuals import Values
 from rlcore.planning.routes import full_route, heading
 from rlcore.planning.solution import Solution
 
@@ -36,7 +45,7 @@ def policy_iteration(problem: Problem) -> Solution:
     """
     task = reduce(fixed_mdp(problem))
     model = task.model
-    first = heading(model, task.route or full_route(model), model.rewards > -np.inf)
+    first = heading(model, task.route or full_route(model, model.ends), model.legal)
     values, policy, rounds, _ = improve(model, first, plain_rounds=100)
     return answer(task, certify(model, values, policy, goal_for(task.mdp, None)), rounds, None)
 
@@ -53,18 +62,17 @@ def value_iteration(
     With `sweeps`, exactly that many are made on the problem as it stands. `q` and `policy` are
     those of the last sweep, and the bound may be inf.
     """
-    mdp = fixed_mdp(problem)
-    goal = goal_for(mdp, tolerance)
+    mdp, tolerance = fixed_mdp(problem), checked_tolerance(tolerance)
     if sweeps is not None:
-        return _after_sweeps(mdp, checks.integer("sweeps", sweeps, 1), tolerance)
+        return _after_sweeps(mdp, checks.integer("sweeps", sweeps), tolerance)
     task = reduce(mdp)
-    model, run = task.model, _Sweeps(task.model)
+    model, run, goal = task.model, _Sweeps(task.model), goal_for(mdp, tolerance)
     threshold = goal * (1 - model.gamma or 1)
     while True:
         stalled = not run.settle(threshold)
         found = certify_quickly(model, run.v, goal)
         if found.bound > goal and (stalled or found.bound == math.inf):
-            found = certify(model, Values.of(run.v), found.policy, goal)
+            found = certify(model, Values.of(run.v), brisk_policy(model, run.v), goal)
         if found.bound <= goal or stalled:
             return answer(task, found, run.count, tolerance, HINT)
         threshold = run.change * max(goal / found.bound / 2, 1e-6)
@@ -77,10 +85,10 @@ def _after_sweeps(mdp: MDP, sweeps: int, tolerance: float | None) -> Solution:
     if not np.isfinite(run.v).all():
         require_bound(mdp, run.v, bound, None)
     if model.gamma < 1 or all_steps_cost(model):
-        bound = certify_quickly(model, run.v, 0.0).bound
+        bound = certify_quickly(model, run.v, 0.0, run.policy).bound
     if tolerance is not None and bound > tolerance:
         raise ValueError(f"{sweeps:,} sweeps certify {bound:.3g}, not a tolerance of {tolerance:g}")
-    q = q_table(mdp, model, run.before)
+    q = q_table(mdp, model, run.before if sweeps else None)
     return Solution(run.v, q, actions(mdp, run.policy), bound, sweeps, mdp.start)
 
 
@@ -90,7 +98,7 @@ class _Sweeps:
     def __init__(self, model: Choices) -> None:
         self.model, self.count, self.change = model, 0, math.inf
         self.v, self.before = np.zeros(model.n_states), np.zeros(model.n_states)
-        self.policy = np.empty(model.n_states, np.uint32)
+        self.policy = model.best(1.0 * model.legal)
 
     def advance(self, limit: int, threshold: float) -> None:
         """Sweep until the count reaches the limit, or no value changes by more than this."""
@@ -122,7 +130,7 @@ class _Sweeps:
         if math.log(self.change / floor) <= pace * max(MOST_SWEEPS, MOST_WORK / size):
             return
         # Changes need not shrink at all until news of the endings has reached every state.
-        if self.count > 8 * full_route(self.model).depths.max() + 100:
+        if self.count > 8 * full_route(self.model, self.model.ends).depths.max() + 100:
             raise ValueError(
                 f"after {self.count:,} sweeps, values still change by {self.change:.3g} and are "
                 f"settling too slowly to be certified{HINT}"
