@@ -1,5 +1,5 @@
 """One module a command: its docstring is its help, `add_flags` its flags and `run` its work."""
 
-from rlcore.cli.commands import demo, play, solve, train
+from rlcore.cli.commands import compare, demo, figures, play, reproduce, solve, train, vectors
 
-COMMANDS = demo, train, solve, play
+COMMANDS = demo, train, solve, compare, play, reproduce, figures, vectors

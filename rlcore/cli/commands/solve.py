@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import decimal
 import inspect
 from typing import Any
 
@@ -63,7 +64,10 @@ def run(args: argparse.Namespace) -> None:
         rows = _states(mdp, solution.v, policy)
         print_table([[*rows[0]], *(_texts(**row) for row in rows)])
         print()
-    print_facts(facts, as_json=False)
+    # The value is in full, and the bound rounded up, so that what is printed is still true.
+    bound = decimal.Context(2, decimal.ROUND_UP).create_decimal_from_float(solution.error_bound)
+    value = None if mdp.start is None else repr(solution.start_value)
+    print_facts(facts | {"start_value": value, "error_bound": float(bound)}, as_json=False)
 
 
 def _phase(problem: rl.Problem, args: argparse.Namespace) -> int:

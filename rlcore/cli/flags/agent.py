@@ -23,8 +23,9 @@ LECTURE = {"alpha": 0.3, "initial_q": -30, "initial_noise": 0.5}
 
 _LEARNERS = [name for name, cls in ALGORITHMS.items() if issubclass(cls, OneStepLearner)]
 _POLICY_OF = {name: cls for cls in values.POLICIES.values() for name in attrs.fields_dict(cls)}
-_FIELDS = {field.name: field for cls in ALGORITHMS.values() for field in attrs.fields(cls)}
+_FIELDS = dict.fromkeys(name for cls in ALGORITHMS.values() for name in attrs.fields_dict(cls))
 SETTINGS = *_FIELDS, *_POLICY_OF
+BEHAVIOR_FLAGS = {"behavior", *_POLICY_OF}
 
 
 def algorithm(text: str) -> str:

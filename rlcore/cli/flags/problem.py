@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any
-
-import numpy as np
 
 import rlcore as rl
 from rlcore.cli.flags import values
@@ -68,10 +65,3 @@ def _maze(args: argparse.Namespace) -> rl.Maze:
     if not (maze.tiles == Tile.HOLE).any():
         refuse(given(args, ["hole_reward"]), "to a maze with no hole")
     return maze
-
-
-def start_value(problem: rl.Problem, v: Any) -> float:
-    """The mean of `v` over the states in which an episode begins."""
-    start: Any = problem.phases[0].start
-    possible = np.flatnonzero(start)
-    return float((start[possible] * v[possible]).sum())

@@ -69,14 +69,9 @@ def _begun(args: argparse.Namespace) -> rl.Run:
 
 def _saved(path: str, args: argparse.Namespace) -> rl.Run:
     """The run in a file. Flags may repeat what it holds, but not contradict it."""
+    problem = problem_from(args) if given(args, PROBLEM_FLAGS) else None
     with compiling():
-        run = rl.load_run(path)
-    if given(args, PROBLEM_FLAGS) and problem_from(args) != run.problem:
-        kind = "maze" if isinstance(run.problem, rl.Maze) else "problem"
-        raise ValueError(
-            f"{path} was trained on another {kind}, or under other rules: {run.problem!r}. "
-            "Leave out the problem's flags to use that one"
-        )
+        run = rl.load_run(path, problem=problem)
     differing = unused(given(args, ("algorithm", *SETTINGS)), run.agent)
     if args.seed is not None and rl.key(args.seed) != run.key:
         differing.append("seed")

@@ -1,0 +1,60 @@
+"""An executor from flags: threads, processes, or a Dask cluster."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import functools
+import signal
+from collections.abc import Iterator
+from concurrent import futures
+
+from rlcore.cli.flags import values
+from rlcore.cli.flags.parser import Parser
+
+PATIENCE = 15  # Seconds to wait for a scheduler, and then for its first worker.
+
+
+def add_worker_flags(parser: Parser) -> None:
+    group = parser.add_argument_group("workers", "By default, threads on all cores.")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--threads", type=values.positive_count, metavar="N")
+    add("--processes", type=values.positive_count, metavar="N")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, such as tcp://HOST:8786")
+
+
+def executor_from(
+    args: argparse.Namespace,
+) -> contextlib.AbstractContextManager[futures.Executor | None]:
+    if args.scheduler is not None:
+        return _cluster(args.scheduler)
+    if args.processes is not None:
+        return _processes(args.processes)
+    return futures.ThreadPoolExecutor(args.threads) if args.threads else contextlib.nullcontext()
+
+
+def _processes(count: int) -> futures.Executor:
+    import multiprocessing
+
+    # A fork of a process with threads can deadlock. Ctrl-C is the parent's to answer.
+    ignore_interrupts = functools.partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    return futures.ProcessPoolExecutor(
+        count, multiprocessing.get_context("spawn"), ignore_interrupts
+    )
+
+
+@contextlib.contextmanager
+def _cluster(address: str) -> Iterator[futures.Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ImportError('--scheduler needs Dask: pip install "dask[distributed]"') from None
+
+    with Client(address, timeout=PATIENCE) as client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise OSError(
+                f"{address} has no worker: start one with 'dask worker {address}'"
+            ) from None
+        yield client.get_executor()
