@@ -13,7 +13,7 @@ from typing import Any
 from rlcore.text import printable
 
 # The diagonals are the keys of a number pad.
-_PLAIN = str.maketrans("█↑↓←→↖↗↙↘·●", "#^v<>7913.@")
+_PLAIN = str.maketrans(dict(zip("█↑↓←→↖↗↙↘·●±", [*"#^v<>7913.@", "+/-"], strict=True)))
 
 
 def _in_ascii(error: Any) -> tuple[str, int]:

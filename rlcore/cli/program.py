@@ -19,11 +19,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     fit_encodings()
     try:
-        status = _dispatch(sys.argv[1:] if arguments is None else arguments)
-        sys.stdout.flush()
+        try:
+            return _dispatch(sys.argv[1:] if arguments is None else arguments)
+        finally:
+            _flush()
     except BrokenPipeError:
-        # Python flushes again as it exits, and would complain then.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except KeyboardInterrupt as interrupt:
         note("; ".join(["interrupted", *interrupt.args]))
@@ -31,7 +31,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         note(_explain(error))
         return BAD_INPUT
-    return status
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python flushes again as it exits, and would print a traceback then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
@@ -51,8 +58,8 @@ def _parser() -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in COMMANDS:
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
-        usage = f"rlcore {name} [flags]" + " FILE" * (name == "reproduce")
-        command = commands.add_parser(name, help=summary, description=summary, usage=usage)
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.usage = "%(prog)s [flags]"  # In full, it would fill the screen.
         command.set_defaults(command=module)
         module.add_flags(command)
     return parser
@@ -62,7 +69,7 @@ def _explain(error: Exception) -> str:
     """An error's message, where the library's advice on keywords becomes advice on flags."""
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}"
-    message = "; ".join([str(error) or type(error).__name__, *getattr(error, "__notes__", ())])
+    message = str(error) or type(error).__name__
     message = re.sub(r"try format='\w+', or (?=--format)", "try ", message)
     message = message.replace("=(row, column)", "= ROW,COLUMN").replace(" when you build it", "")
     return re.sub(r"\b(pass|or) ([a-z_]+)=(?!\S)", lambda m: f"{m[1]} {flag(m[2])}", message)

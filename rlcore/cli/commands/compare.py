@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import rlcore as rl
+from rlcore.arrays import Floats
 from rlcore.cli.flags import values
 from rlcore.cli.flags.parser import Parser, add_json_flag, given, refuse
 from rlcore.cli.flags.paths import new_file, new_picture, refuse_overwriting
@@ -94,20 +95,24 @@ def _by_seed(result: rl.Comparison, name: str) -> dict[str, list[Any]]:
 
 
 def _print_means(agents: dict[str, dict[str, list[Any]]], n_seeds: int) -> None:
-    shown = "steps", "recent_return", "start_value", "value_error"
-    facts = [
-        fact for fact in shown if all(None not in a.get(fact, [None]) for a in agents.values())
-    ]
-    rows = [[name, *(_mean(agents[name][fact]) for fact in facts)] for name in agents]
-    print_table([["agent", *(fact.replace("_", " ") for fact in facts)], *rows])
+    header, *rows = [["agent"], *([name] for name in agents)]
+    for fact in "steps", "recent_return", "start_value", "value_error":
+        samples = [columns.get(fact, [None]) for columns in agents.values()]
+        if not any(None in sample for sample in samples):
+            header.append(fact.replace("_", " "))
+            for row, cell in zip(rows, _means(np.array(samples, float).T), strict=True):
+                row.append(cell)
+    print_table([header, *rows])
     if n_seeds > 1:
-        print(
-            f"Means over {n_seeds:,} seeds, ± half of their {CONFIDENCE:.0%} confidence interval."
-        )
+        print(f"Means over {n_seeds:,} seeds, with {CONFIDENCE:.0%} confidence intervals.")
 
 
-def _mean(numbers: list[float]) -> str:
-    curve = mean_curve(np.zeros(1, np.int64), np.array(numbers, float)[:, None], CONFIDENCE)
-    mean, margin = curve.mean[0], curve.high[0] - curve.mean[0]
-    style = ",.0f" if abs(mean) >= 1000 else ".2f" if abs(mean) >= 10 else ".4f"
-    return f"{mean:{style}}" + f" ± {margin:{style}}" * (len(numbers) > 1)
+def _means(samples: Floats) -> list[str]:
+    """A cell for each column of (seeds, agents), all with the same number of decimals."""
+    _, means, _, highs = mean_curve(np.arange(samples.shape[1]), samples, CONFIDENCE)
+    largest = abs(means).max()
+    style = ",.0f" if largest >= 1000 else ".2f" if largest >= 10 else ".4f"
+    return [
+        f"{mean:{style}}" + f" ± {high - mean:{style}}" * (len(samples) > 1)
+        for mean, high in zip(means, highs, strict=True)
+    ]

@@ -13,6 +13,7 @@ DIFFERENT = 1  # The exit status, as for cmp and diff.
 
 
 def add_flags(parser: Parser) -> None:
+    parser.usage = None
     parser.add_argument("file", metavar="FILE", help="a run from --save or rl.save_run")
     add_json_flag(parser)
 

@@ -32,7 +32,7 @@ def add_flags(parser: Parser) -> None:
     add_problem_flags(parser, swaps=False)
     add = parser.add_argument_group("planner").add_argument
     add("--phase", choices=PHASES, help="of a maze that changes: before or after the swap")
-    add("--method", choices=METHODS, default="auto", help="default: auto, the fastest")
+    add("--method", choices=METHODS, help="default: auto, the fastest")
     add("--tolerance", type=values.number, metavar="X", help="the largest error (default: 1e-6)")
     add("--horizon", type=values.positive_count, metavar="N", help="plan for so many steps")
     add("--sweeps", type=values.positive_count, metavar="N", help="stop value iteration there")
@@ -41,14 +41,15 @@ def add_flags(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    method, options = METHODS[args.method], given(args, ("tolerance", "horizon", "sweeps"))
-    taken = inspect.signature(method).parameters
-    refuse((name for name in options if name not in taken), f"to --method {args.method}")
+    method = args.method or ("value-iteration" if args.sweeps else "auto")
+    options = given(args, ("tolerance", "horizon", "sweeps"))
+    taken = inspect.signature(METHODS[method]).parameters
+    refuse((name for name in options if name not in taken), f"to --method {method}")
     problem = problem_from(args)
     phase = _phase(problem, args)
     with compiling():
         mdp = problem.phases[phase]
-        solution = method(mdp, **options)
+        solution = METHODS[method](mdp, **options)
     policy = np.atleast_2d(solution.policy)[0]  # With a horizon, the first move.
     facts = {
         "start_value": None if mdp.start is None else solution.start_value,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import attrs
@@ -23,7 +23,7 @@ LECTURE = {"alpha": 0.3, "initial_q": -30, "initial_noise": 0.5}
 
 _LEARNERS = [name for name, cls in ALGORITHMS.items() if issubclass(cls, OneStepLearner)]
 _POLICY_OF = {name: cls for cls in values.POLICIES.values() for name in attrs.fields_dict(cls)}
-_FIELDS = dict.fromkeys(name for cls in ALGORITHMS.values() for name in attrs.fields_dict(cls))
+_FIELDS = {field.name: field for cls in ALGORITHMS.values() for field in attrs.fields(cls)}
 SETTINGS = *_FIELDS, *_POLICY_OF
 BEHAVIOR_FLAGS = {"behavior", *_POLICY_OF}
 
@@ -46,8 +46,16 @@ def add_agent_flags(parser: Parser, **algorithm_options: Any) -> None:
     options: dict[str, Any] = {"type": algorithm, "metavar": "NAME", "help": choices}
     group.add_argument("--algorithm", **options | algorithm_options)
     for name in SETTINGS:
-        kind = algorithm if name == "learner" else values.setting
-        group.add_argument(flag(name), type=kind, metavar="X", help=_help(name))
+        read, metavar = _reader(name)
+        group.add_argument(flag(name), type=read, metavar=metavar, help=_help(name))
+
+
+def _reader(name: str) -> tuple[Callable[[str], Any], str]:
+    if name == "learner":
+        return algorithm, "NAME"
+    if name in _FIELDS and "Policy" in str(_FIELDS[name].type):
+        return values.policy, "POLICY"
+    return values.setting, "X"
 
 
 def _help(name: str) -> str:

@@ -86,9 +86,10 @@ def _finished(run: rl.Run, args: argparse.Namespace) -> rl.Run:
     """The run at the end of its budget, and saved if that was asked for."""
     budget = budget_from(args)
     left = {unit: total - getattr(run, unit) for unit, total in budget.items()}
-    for unit in (unit for unit in left if left[unit] < 0):
+    begun = {"episodes": run.episodes + (run.position.length > 0), "steps": run.steps}
+    for unit in (unit for unit in budget if budget[unit] < begun[unit]):
         raise ValueError(
-            f"{args.resume} already has {getattr(run, unit):,} {unit}, and a budget counts from "
+            f"{args.resume} already has {begun[unit]:,} {unit}, and a budget counts from "
             f"the run's beginning: pass {flag(unit)} with the total that you want"
         )
     with compiling(), deferred_interrupt() if args.save else contextlib.nullcontext() as stopped:

@@ -17,7 +17,6 @@ POLICIES: dict[str, Any] = {
     if attrs.has(cls) and issubclass(cls, policies.Policy)
 }
 SCHEDULES: dict[str, Any] = {cls.__name__.lower(): cls for cls in get_args(Rate) if attrs.has(cls)}
-_FORMS = SCHEDULES | POLICIES
 
 
 def number(text: str) -> int | float:
@@ -65,34 +64,44 @@ def plain_name(text: str) -> str:
 
 
 def setting(text: str) -> Any:
-    """A number, true or false, or a schedule or policy with its arguments.
+    """A number, true or false, or a schedule.
 
-    >>> setting("linear:1,0.1,1e4"), setting("greedy")
-    (Linear(start=1.0, end=0.1, steps=10000), Greedy())
+    >>> setting("linear:1,0.1,1e4")
+    Linear(start=1.0, end=0.1, steps=10000)
     """
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return _form(text, SCHEDULES, "a number or a schedule") if text[:1].isalpha() else number(text)
+
+
+def policy(text: str) -> Any:
+    """
+    >>> policy("softmax:2")
+    Softmax(temperature=2.0)
+    """
+    return _form(text, POLICIES, "a policy")
+
+
+def _form(text: str, forms: dict[str, Any], kind: str) -> Any:
+    """An instance of one of these classes, from NAME:ARGUMENT,ARGUMENT."""
     head, _, tail = text.partition(":")
-    name = plain_name(head)
-    if name in ("true", "false") and not tail:
-        return name == "true"
-    if name not in _FORMS:
-        if text[:1].isalpha():
-            raise ArgumentTypeError(f"{text!r} is not a number, nor one of {usage(_FORMS)}")
-        return number(text)
-    fields, values = attrs.fields(_FORMS[name]), [number(x) for x in tail.split(",") if tail]
+    if (name := plain_name(head)) not in forms:
+        raise ArgumentTypeError(f"{text!r} is not {kind}: {usage(forms)}")
+    fields, values = attrs.fields(forms[name]), [number(x) for x in tail.split(",") if tail]
     if not sum(field.default is attrs.NOTHING for field in fields) <= len(values) <= len(fields):
-        raise ArgumentTypeError(f"write {usage({name: _FORMS[name]})}, not {text!r}")
+        raise ArgumentTypeError(f"write {usage({name: forms[name]})}, not {text!r}")
     try:
-        return _FORMS[name](*values)
+        return forms[name](*values)
     except (TypeError, ValueError) as error:
         raise ArgumentTypeError(str(error)) from None
 
 
 def spelling(value: Any) -> str:
-    """The text from which `setting` makes this value."""
+    """The text of a flag that gives this value."""
     if attrs.has(type(value)):
         arguments = map(spelling, attrs.astuple(value, recurse=False))
         return _joined(type(value).__name__.lower(), arguments)
-    return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else "..."
+    return str(value).lower().removesuffix(".0")
 
 
 def usage(forms: dict[str, Any]) -> str:

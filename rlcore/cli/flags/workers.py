@@ -12,15 +12,22 @@ from concurrent import futures
 from rlcore.cli.flags import values
 from rlcore.cli.flags.parser import Parser
 
+MOST_WORKERS = 1024
 PATIENCE = 15  # Seconds to wait for a scheduler, and then for its first worker.
 
 
 def add_worker_flags(parser: Parser) -> None:
     group = parser.add_argument_group("workers", "By default, threads on all cores.")
     add = group.add_mutually_exclusive_group().add_argument
-    add("--threads", type=values.positive_count, metavar="N")
-    add("--processes", type=values.positive_count, metavar="N")
+    add("--threads", type=_worker_count, metavar="N")
+    add("--processes", type=_worker_count, metavar="N")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, such as tcp://HOST:8786")
+
+
+def _worker_count(text: str) -> int:
+    if values.positive_count(text) > MOST_WORKERS:
+        raise argparse.ArgumentTypeError(f"{text} is past the limit of {MOST_WORKERS:,}")
+    return values.positive_count(text)
 
 
 def executor_from(
