@@ -57,7 +57,7 @@ def _cluster(address: str) -> Iterator[futures.Executor]:
     except ImportError:
         raise ImportError('--scheduler needs Dask: pip install "dask[distributed]"') from None
 
-    with Client(address, timeout=PATIENCE) as client:
+    with Client(address, timeout=PATIENCE) as client:  # type: ignore[no-untyped-call]
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError:
