@@ -32,6 +32,24 @@ def as_label(value: Any, name: str = "a label") -> Label:
     )
 
 
+def observation_label(observation: Any) -> Label:
+    """An observation as a label: an array is a tuple, and a dict its sorted (name, value) pairs.
+
+    >>> observation_label({"lamps": np.array([0, 1]), "fuel": np.int64(3)})
+    (('fuel', 3), ('lamps', (0, 1)))
+    """
+    if type(observation) in _PLAIN:
+        return observation
+    if isinstance(observation, np.ndarray) and observation.dtype.kind in "biu":
+        values = observation.tolist()
+        return tuple(values) if observation.ndim == 1 else observation_label(values)
+    if isinstance(observation, (tuple, list)):
+        return tuple(map(observation_label, observation))
+    if isinstance(observation, dict):
+        return tuple(sorted([(str(k), observation_label(v)) for k, v in observation.items()]))
+    return as_label(observation, "an observation")
+
+
 def label_number(label: Label) -> int:
     """64 bits that stand for a label in every process. An index stands for itself."""
     if isinstance(label, int) and 0 <= label < 2**63:

@@ -17,13 +17,19 @@ from rlcore.agents.state.rows import Rows
 from rlcore.agents.state.version import Version
 from rlcore.agents.table import Table
 from rlcore.arrays import Bools
-from rlcore.labels import Label, as_label, label_number
+from rlcore.labels import Label, as_label, label_number, observation_label
 from rlcore.mdp import Spec
 from rlcore.mdp.spec import check_size
 from rlcore.random.draws import Bits, fold_in
 from rlcore.transition import Step, Transition
 
 R = TypeVar("R")
+
+
+class ObservationSpec(Spec):
+    """Of a live environment whose states, when they are read, may also be arrays and dicts."""
+
+    __slots__ = ()
 
 
 def capacity(count: int) -> int:
@@ -46,6 +52,13 @@ class Opener:
     def memory(self, count: int) -> Any:
         check_size(count, self.spec.n_actions)
         return blank_memory(self.agent, self.spec, capacity(count))
+
+    def is_full(self, count: int) -> bool:
+        """Whether one more row would take the spare one."""
+        return count & (count + 1) == 0 and capacity(count + 1) > capacity(count)
+
+    def enlarged(self, memory: Any, count: int) -> Any:
+        return filled(self.memory(count + 1), contents(memory, count))
 
     def legal(self, label: Label) -> Bools:
         mask = self.spec.legal_at(label)
@@ -85,7 +98,8 @@ class GrowingRows(Rows):
     def read(
         self, version: Version, state: Any, reader: Callable[..., R], argument: Any
     ) -> R | None:
-        label = as_label(state, "state")
+        observed = type(self.opener.spec) is ObservationSpec
+        label = observation_label(state) if observed else as_label(state, "state")
         row = self._index.get(label, self.count)
         if row < self.count:
             return None if self.terminal[row] else version.read(reader, row, argument)
@@ -110,9 +124,8 @@ class GrowingRows(Rows):
         opener, row = self.opener, self.count
         legal = opener.legal(label)
         rows = self._extended(label, legal.tobytes())
-        if row & (row + 1) == 0 and capacity(row + 1) > capacity(row):
-            larger = opener.memory(row + 1)
-            version = Version(version.read(lambda memory: filled(larger, contents(memory, row))))
+        if opener.is_full(row):
+            version = Version(version.read(opener.enlarged, row))
         return rows, version.write(opener.open, (row, label, legal), 1)
 
     def _extended(self, label: Label, mask: bytes) -> GrowingRows:
