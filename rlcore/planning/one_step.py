@@ -20,7 +20,7 @@ def action_values(problem: Problem, v: Any) -> Floats:
     An illegal action holds -inf, and a terminal state's row 0.
     """
     mdp = fixed_mdp(problem)
-    return read_only(q_table(mdp, choices_of(mdp), _checked_values(mdp, v)))
+    return read_only(q_table(mdp, choices_of(mdp), checked_values(mdp, "v", v)))
 
 
 @quietly
@@ -33,11 +33,12 @@ def bellman_backup(problem: Problem, v: Any, policy: Any = None) -> Floats:
     return read_only((chances * q).sum(axis=1, where=chances > 0))
 
 
-def _checked_values(mdp: MDP, v: Any) -> Floats:
-    values = checks.floats("v", v)
+def checked_values(mdp: MDP, name: str, v: Any) -> Floats:
+    """(S,) values, in which -inf may mark a dead end."""
+    values = checks.floats(name, v)
     if values.shape != (mdp.n_states,):
-        raise ValueError(f"v must have shape ({mdp.n_states},), not {values.shape}")
+        raise ValueError(f"{name} must have shape ({mdp.n_states},), not {values.shape}")
     if not (values < np.inf).all():
         s = int((values < np.inf).argmin())
-        raise ValueError(f"v: state {mdp.state_labels[s]!r} has the value {values[s]}")
-    return values if mdp.gamma else np.zeros_like(values)  # 0 times a dead end's -inf is NaN.
+        raise ValueError(f"{name}: state {mdp.state_labels[s]!r} has the value {values[s]}")
+    return values if mdp.gamma else np.nan_to_num(values)  # 0 times -inf is NaN.

@@ -28,10 +28,7 @@ class Solution(Frozen):
     @property
     def start_value(self) -> float:
         """The mean value of the state in which an episode begins."""
-        if self.start is None:
-            raise ValueError("this problem has no start state: pass start= when you build it")
-        possible = np.flatnonzero(self.start)
-        return float((self.start[possible] * self.v[possible]).sum())
+        return mean_over_starts(self.start, self.v)
 
     def __repr__(self) -> str:
         start = "" if self.start is None else f"start_value={self.start_value:.7g}, "
@@ -39,3 +36,10 @@ class Solution(Frozen):
             f"Solution({len(self.v):,} states, {start}error_bound={self.error_bound:.2g}, "
             f"iterations={self.iterations})"
         )
+
+
+def mean_over_starts(start: Floats | None, v: Floats) -> float:
+    if start is None:
+        raise ValueError("this problem has no start state: pass start= when you build it")
+    possible = np.flatnonzero(start)  # 0 times a dead end's -inf is NaN.
+    return float((start[possible] * v[possible]).sum())

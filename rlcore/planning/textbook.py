@@ -98,7 +98,7 @@ class _Sweeps:
     def __init__(self, model: Choices) -> None:
         self.model, self.count, self.change = model, 0, math.inf
         self.v, self.before = np.zeros(model.n_states), np.zeros(model.n_states)
-        self.policy = model.best(1.0 * model.legal)
+        self.policy = model.best(model.legal.astype(np.float64))
 
     def advance(self, limit: int, threshold: float) -> None:
         """Sweep until the count reaches the limit, or no value changes by more than this."""
