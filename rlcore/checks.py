@@ -24,6 +24,8 @@ def describe(value: Any) -> str:
 
 def integer(name: str, value: Any, low: int = 0, high: int = MOST) -> int:
     """An int from `low` to `high`, both included."""
+    if type(value) is int and low <= value <= high:  # The test for an Integral is slow.
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {describe(value)}")
     if not low <= int(value) <= high:
@@ -43,6 +45,8 @@ def index(name: str, value: Any, count: int) -> int:
 
 def number(name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) -> float:
     """A finite float from `low` to `high`, both included."""
+    if type(value) is float and low <= value <= high:
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {describe(value)}")
     exact: Any = float(value) if isinstance(value, np.floating) else value
@@ -109,12 +113,3 @@ def setting(check: Callable[..., Any], *limits: Any, **options: Any) -> Any:
         return check(field.name, value, *limits)
 
     return attrs.field(converter=attrs.Converter(convert, takes_field=True), **options)
-
-
-def checked(check: Callable[..., Any], *limits: Any) -> Any:
-    """An attrs converter that applies one of these checks under the field's own name."""
-
-    def convert(value: Any, field: Any) -> Any:
-        return check(field.name, value, *limits)
-
-    return attrs.Converter(convert, takes_field=True)

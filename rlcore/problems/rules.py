@@ -1,8 +1,5 @@
 """What a maze's map leaves unsaid: the discount, slipping, the swap and the rewards."""
 
-# mypy: disable-error-code="misc"
-# Its attrs plugin knows no converter that is made by a call.
-
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
@@ -11,18 +8,12 @@ from typing import Any
 import attrs
 
 from rlcore import checks
-from rlcore.checks import checked
+from rlcore.checks import setting
 from rlcore.mdp.cells import Cell
 
 
-def _optional_number(name: str, value: Any) -> float | None:
-    return None if value is None else checks.number(name, value)
-
-
-def _cells(name: str, value: Any) -> tuple[Cell, ...] | None:
+def _cells(name: str, value: Any) -> tuple[Cell, ...]:
     """Cells in reading order, from one (row, column) or several."""
-    if value is None:
-        return None
     items = list(value) if _is_list(value) else []
     cells = [tuple(item) for item in items] if all(map(_is_list, items)) else [tuple(items)]
     if not cells or any(len(cell) != 2 for cell in cells):
@@ -46,18 +37,16 @@ class Rules:
     `finish` take the place of those on the map.
     """
 
-    gamma: float = attrs.field(default=1.0, converter=checked(checks.number, 0, 1))
-    slip: float = attrs.field(default=0.0, converter=checked(checks.number, 0, 1))
-    step_reward: float = attrs.field(default=-1.0, converter=checked(checks.number))
-    finish_reward: float | None = attrs.field(default=None, converter=checked(_optional_number))
-    hole_reward: float | None = attrs.field(default=None, converter=checked(_optional_number))
-    stay: bool = attrs.field(default=False, converter=checked(checks.flag))
-    swap_at_episode: int | None = attrs.field(
-        default=None, converter=checked(checks.optional_integer)
-    )
-    swap_at_step: int | None = attrs.field(default=None, converter=checked(checks.optional_integer))
-    start: tuple[Cell, ...] | None = attrs.field(default=None, converter=checked(_cells))
-    finish: tuple[Cell, ...] | None = attrs.field(default=None, converter=checked(_cells))
+    gamma: float = setting(checks.number, 0, 1, default=1.0)
+    slip: float = setting(checks.number, 0, 1, default=0.0)
+    step_reward: float = setting(checks.number, default=-1.0)
+    finish_reward: float | None = setting(checks.number, default=None)
+    hole_reward: float | None = setting(checks.number, default=None)
+    stay: bool = setting(checks.flag, default=False)
+    swap_at_episode: int | None = setting(checks.integer, default=None)
+    swap_at_step: int | None = setting(checks.integer, default=None)
+    start: tuple[Cell, ...] | None = setting(_cells, default=None)
+    finish: tuple[Cell, ...] | None = setting(_cells, default=None)
 
     def __attrs_post_init__(self) -> None:
         if self.swap_at_episode is not None and self.swap_at_step is not None:

@@ -69,7 +69,7 @@ def stir(key: Bits) -> Bits:
 
     Small draws use few of a key's bits, and this spreads the others over all 64.
     """
-    product = u64(key * u64(GOLDEN))
+    product = u64(u64(key) * u64(GOLDEN))
     return product ^ (product >> u64(32))
 
 
