@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 
@@ -71,3 +71,7 @@ class Step(NamedTuple):
     truncated: bool
     next_action: int  # Or NO_ACTION.
     real: bool  # False if a model made it up.
+
+
+#: A Step as a plain tuple, which is quicker to make and which the garbage collector soon ignores.
+StepFields: TypeAlias = tuple[int, int, float, int, bool, bool, int, bool]

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import attrs
 
 from rlcore import checks
+from rlcore.jit import one_signature
 from rlcore.random import draws
 
 _ALL_BITS = 2**64 - 1
+_child, _fold_in = one_signature(draws.child), one_signature(draws.fold_in)
 
 
 @attrs.frozen(repr=False)
 class Key:
     """64 random bits. Make one with `key`, and more from it with `split` and `fold_in`."""
 
-    bits: int = attrs.field()
+    bits: int
 
-    @bits.validator
-    def _fits(self, _: Any, bits: Any) -> None:
-        if type(bits) is not int or not 0 <= bits <= _ALL_BITS:
-            raise ValueError(f"a key holds an int of 64 bits, not {bits!r}: call rl.key(seed)")
+    def __attrs_post_init__(self) -> None:
+        if type(self.bits) is not int or not 0 <= self.bits <= _ALL_BITS:
+            raise ValueError(f"a key holds an int of 64 bits, not {self.bits!r}: call rl.key(seed)")
 
     def __repr__(self) -> str:
         return f"Key({self.bits:#018x})"
@@ -46,12 +45,12 @@ def key(seed: int) -> Key:
 def split(key: Key, n: int = 2) -> tuple[Key, ...]:
     """`n` new keys, independent of each other and of every `fold_in` of the same key."""
     bits = bits_of(key)
-    return tuple([Key(draws.child(bits, i)) for i in range(checks.integer("n", n, 0, 2**24))])
+    return tuple([Key(_child(bits, i)) for i in range(checks.integer("n", n, 0, 2**24))])
 
 
 def fold_in(key: Key, i: int) -> Key:
     """A new key for index `i`, such as a step's number."""
-    return Key(draws.fold_in(bits_of(key), checks.integer("i", i, 0, 2**63 - 1)))
+    return Key(_fold_in(bits_of(key), checks.integer("i", i, 0, 2**63 - 1)))
 
 
 def uniform(key: Key) -> float:

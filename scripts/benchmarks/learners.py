@@ -10,6 +10,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -42,21 +43,27 @@ def beside_jax(name: str, ours: rl.Problem, theirs: workloads.Problem) -> Iterat
             yield Row(f"`train`, {label}, {name}", step_time(agent, ours), "JAX", peer, "ns", 2)
 
 
-def hand_loop(agent: rl.Agent, n_states: int, calls: int = CALLS) -> Callable[[], None]:
-    """`act`, a new `Transition` and `update`, over states scattered through the table."""
-    keys = rl.split(rl.key(0), 1000)
-    states = [rl.init(agent, rl.Spec(n_states, 5, 0.9, deterministic=True), keys[0])]
+def hand_loop(n_states: int) -> Callable[[], None]:
+    """`act` and `update`, with their arguments ready, over states scattered through the table."""
+    keys = rl.split(rl.key(0), CALLS)
+    path = [i * 7919 % n_states for i in range(CALLS + 1)]
+    transitions = [rl.Transition(s, s % 5, -1.0, following) for s, following in pairwise(path)]
+    newest = [rl.init(Q, rl.Spec(n_states, 5, 0.9), keys[0])]
 
     def job() -> None:
-        agent_state, s = states.pop(), 0
-        for i in range(calls):
-            following = (s + 7919) % n_states
-            a = rl.act(agent_state, s, keys[i % 1000])
-            transition = rl.Transition(s, a, -1.0, following, False, i == calls - 1)
-            agent_state, s = rl.update(agent_state, transition, keys[i % 999]), following
-        states.append(agent_state)
+        agent_state = newest.pop()
+        for transition, key in zip(transitions, keys, strict=True):
+            rl.act(agent_state, transition.state, key)
+            agent_state = rl.update(agent_state, transition, key)
+        newest.append(agent_state)
 
     return job
+
+
+def forgetful_loop(n_states: int) -> None:
+    agent_state = rl.init(Q, rl.Spec(n_states, 5, 0.9), key := rl.key(0))
+    for i in range(50_000):
+        agent_state = rl.update(agent_state, rl.Transition(i % n_states, 0, -1.0, 0), key)
 
 
 def rlax_update_time(n_states: int) -> float:
@@ -84,8 +91,8 @@ def rlax_update_time(n_states: int) -> float:
 
 
 def pure_calls() -> Iterator[Row]:
-    small, large = (best_time(hand_loop(Q, n)) / CALLS * 1e6 for n in (10**3, 10**6))
-    case = "`act` + `Transition` + `update`, {:,} states"
+    small, large = (best_time(hand_loop(n)) / CALLS * 1e6 for n in (10**3, 10**6))
+    case = "`act` + `update`, {:,} states"
     yield Row(case.format(10**3), small, "one rlax update", rlax_update_time(10**3), "µs", 2)
     yield Row(case.format(10**6), large, "one rlax update", rlax_update_time(10**6), "µs", 2)
     yield Row(case.format(10**6), large, "1,000 states", small, "µs", within=1.5)
@@ -106,7 +113,7 @@ def memory(problem: rl.MDP) -> Iterator[Row]:
     yield Row("peak memory, `train`, Q-learning", peak, "its table", table, "MB", within=3)
     peak = peak_megabytes(lambda: rl.train(DYNA, problem, rl.key(0), steps=STEPS))
     yield Row("peak memory, `train`, Dyna-Q", peak, "its two Q tables", 2 * table, "MB", within=3)
-    peak = peak_megabytes(lambda: hand_loop(Q, 250_000, 50_000)())
+    peak = peak_megabytes(lambda: forgetful_loop(250_000))
     yield Row("peak memory, hand loop, Q-learning", peak, "its table", 10.0, "MB", within=3)
 
 

@@ -17,7 +17,7 @@ from rlcore.arrays import Floats, read_only
 from rlcore.mdp.sampling import why_illegal
 from rlcore.random import Key, bits_of
 from rlcore.random.draws import Bits
-from rlcore.transition import Step, Transition
+from rlcore.transition import StepFields, Transition
 
 _PLANNING_CHUNK = 2**16  # Python sees Ctrl-C only between compiled calls.
 
@@ -96,7 +96,7 @@ def _simulate(memory: Any, simulate: Callable[..., None], key: Bits, steps: int)
         simulate(memory, key, first, min(steps, first + _PLANNING_CHUNK))
 
 
-def _placed(agent_state: AgentState, transition: Transition) -> tuple[Rows, Version, Step]:
+def _placed(agent_state: AgentState, transition: Transition) -> tuple[Rows, Version, StepFields]:
     rows, version, step = agent_state._rows.place(agent_state._version, _as_transition(transition))
     program = agent_state._line.program
     if program.needs_sequence and (row := version.read(program.awaited)) not in (

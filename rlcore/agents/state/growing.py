@@ -21,7 +21,7 @@ from rlcore.labels import Label, as_label, label_number, observation_label
 from rlcore.mdp import Spec
 from rlcore.mdp.spec import check_size
 from rlcore.random.draws import Bits, fold_in
-from rlcore.transition import Step, Transition
+from rlcore.transition import StepFields, Transition
 
 R = TypeVar("R")
 
@@ -111,7 +111,7 @@ class GrowingRows(Rows):
 
         return version.read(read_spare_row) if legal.any() else None
 
-    def place(self, version: Version, t: Transition) -> tuple[Rows, Version, Step]:
+    def place(self, version: Version, t: Transition) -> tuple[Rows, Version, StepFields]:
         rows, s = self, self._index.get(t.state, self.count)
         if s >= rows.count:
             s, (rows, version) = rows.count, rows._with(t.state, version)

@@ -16,12 +16,16 @@ from rlcore.arrays import Floats
 from rlcore.jit import compiled
 from rlcore.policies import distribution, entry, probability
 from rlcore.random.draws import Bits
-from rlcore.transition import NO_ACTION, Step
+from rlcore.transition import NO_ACTION, Step, StepFields
 
-_STEP = Step(0, 0, 0.0, 0, False, False, NO_ACTION, True)
+_STEP = (0, 0, 0.0, 0, False, False, NO_ACTION, True)
 
 _choose = compiled(nogil=False)(hooks.choose_action)
-_absorb = compiled(nogil=False)(hooks.absorb)
+
+
+@compiled(nogil=False)
+def _absorb(memory: Any, t: StepFields, key: Bits, planning_steps: int) -> None:
+    hooks.absorb(memory, Step(*t), key, planning_steps)
 
 
 @compiled()
@@ -30,13 +34,13 @@ def _simulate(memory: Any, key: Bits, first: int, end: int) -> None:
 
 
 @compiled(nogil=False)
-def _experience(memory: Any, t: Step, key: Bits) -> None:
-    hooks.experience(memory, t, key)
+def _experience(memory: Any, t: StepFields, key: Bits) -> None:
+    hooks.experience(memory, Step(*t), key)
 
 
 @compiled(nogil=False)
-def _remember(memory: Any, t: Step) -> None:
-    hooks.remember(memory, t)
+def _remember(memory: Any, t: StepFields) -> None:
+    hooks.remember(memory, Step(*t))
 
 
 @compiled(nogil=False)

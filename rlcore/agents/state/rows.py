@@ -10,7 +10,7 @@ from rlcore.agents.state.version import Version
 from rlcore.labels import Label
 from rlcore.mdp import Spec
 from rlcore.mdp.sampling import why_illegal
-from rlcore.transition import NO_ACTION, Step, Transition
+from rlcore.transition import NO_ACTION, StepFields, Transition
 
 R = TypeVar("R")
 
@@ -39,7 +39,7 @@ class Rows:
             state = checks.index("state", state, self.count)
         return None if self.terminal[state] else version.read(reader, state, argument)
 
-    def place(self, version: Version, t: Transition) -> tuple[Rows, Version, Step]:
+    def place(self, version: Version, t: Transition) -> tuple[Rows, Version, StepFields]:
         """The rows and the version in which the transition's states stand, and its Step."""
         s, following = t.state, t.next_state
         if not (type(s) is type(following) is int and 0 <= s < self.count > following >= 0):
@@ -47,7 +47,7 @@ class Rows:
             checks.index("next_state", following, self.count)
         return self, version, self.step(t, s, following)
 
-    def step(self, t: Transition, s: int, following: int) -> Step:
+    def step(self, t: Transition, s: int, following: int) -> StepFields:
         a, next_action, n_actions = t.action, t.next_action, self.n_actions
         if a >= n_actions or not self.legal[s * n_actions + a]:
             checks.index("action", a, n_actions)
@@ -59,5 +59,4 @@ class Rows:
             checks.index("next_action", next_action, n_actions)
             if not (terminated or self.legal[following * n_actions + next_action]):
                 raise ValueError(f"next_{why_illegal(t.next_state, next_action, False)}")
-        fields = s, a, t.reward, following, terminated, t.truncated, next_action, True
-        return tuple.__new__(Step, fields)  # Three times as fast as Step(...).
+        return s, a, t.reward, following, terminated, t.truncated, next_action, True

@@ -16,7 +16,7 @@ from rlcore.agents.state.memory import bytes_in, clone, with_room
 R = TypeVar("R")
 
 BYTES_PER_WRITE = 1024  # Of memory for each logged write, which itself takes about 200.
-FEWEST_WRITES = 256  # Between checkpoints, however small the memory.
+FEWEST_WRITES = 512  # Between checkpoints, however small the memory.
 
 
 class Version:
@@ -24,7 +24,7 @@ class Version:
 
     _buffer: Any  # The memory as of this version, or None once it has been handed on.
     _checkpoint: Any  # Never written.
-    _log: list[tuple[Callable[..., Any], tuple[Any, ...]]]
+    _log: list[Any]  # Each writer, then its arguments: pairs would keep the garbage collector busy.
     _length: int  # Of this version's part of the log.
     _credit: int  # The work that may yet be logged. Every pile has room for that many steps.
 
@@ -49,8 +49,8 @@ class Version:
             after._credit, self._buffer = self._credit - work, None
         # If this is interrupted, only the buffer is lost.
         writer(buffer, *args)
-        log.append((writer, args))
-        after._buffer, after._log, after._length = buffer, log, length + 1
+        log += writer, args
+        after._buffer, after._log, after._length = buffer, log, length + 2
         return after
 
     def _start_log(self) -> None:
@@ -62,8 +62,8 @@ class Version:
     def _rebuilt(self) -> Any:
         if self._length:
             memory = clone(self._checkpoint)
-            for writer, args in self._log[: self._length]:
-                writer(memory, *args)
+            for i in range(0, self._length, 2):
+                self._log[i](memory, *self._log[i + 1])
             self._settle(memory)
         return self._checkpoint
 
