@@ -13,7 +13,8 @@ from rlcore.agents.base import Agent
 from rlcore.experiments.comparison import Comparison
 from rlcore.experiments.dispatch import cores, finish
 from rlcore.experiments.plan import Measure, Plan
-from rlcore.experiments.trial import Arena, Trial
+from rlcore.experiments.shipping import Arena
+from rlcore.experiments.trial import Trial
 from rlcore.mdp import Problem, as_problem
 from rlcore.training.runner import check_start
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 from rlcore.experiments.plan import Measure
-from rlcore.experiments.trial import Arena, Trial, take_turn
+from rlcore.experiments.shipping import Arena, Parcel
+from rlcore.experiments.trial import Trial, take_turn
 
 MOST_BYTES_OUT = 2**30  # An executor may keep a copy of the problem for each turn that waits.
 
@@ -28,13 +29,13 @@ def finish(
 ) -> list[Trial]:
     """The trials once they are over. `report` hears of each gain, in the budget's unit."""
     latest, waiting = list(trials), deque(range(len(trials)))
-    out: dict[Future[Trial], int] = {}
-    back: queue.SimpleQueue[Future[Trial]] = queue.SimpleQueue()
+    out: dict[Future[Parcel], int] = {}
+    back: queue.SimpleQueue[Future[Parcel]] = queue.SimpleQueue()
     most_out = _most_out(executor, arena)
     try:
         while waiting or out:
             while waiting and len(out) < most_out and back.empty():
-                future = executor.submit(take_turn, latest[waiting[0]], arena, measure)
+                future = executor.submit(take_turn, Parcel(latest[waiting[0]]), arena, measure)
                 out[future] = waiting.popleft()
                 future.add_done_callback(back.put)
             i = out.pop(future := back.get())
@@ -54,9 +55,9 @@ def _most_out(executor: Executor, arena: Arena) -> int:
     return max(2 * cores(), MOST_BYTES_OUT // size)
 
 
-def _outcome(future: Future[Trial], trial: Trial) -> Trial:
+def _outcome(future: Future[Parcel], trial: Trial) -> Trial:
     try:
-        return future.result()
+        return future.result().open()
     except Exception as error:
         place = f"agent {trial.name!r}, seed {trial.seed}"
         for kind in ValueError, TypeError:

@@ -6,9 +6,6 @@ all through the one thing that every executor can do: run a function and return 
 
 from __future__ import annotations
 
-import functools
-import pickle
-import threading
 import time
 from typing import Any
 
@@ -16,37 +13,13 @@ import attrs
 
 from rlcore.agents import Agent
 from rlcore.experiments.plan import Measure, Plan
+from rlcore.experiments.shipping import Arena, Parcel
 from rlcore.mdp import Problem
 from rlcore.random import key
 from rlcore.training import Result, Run, advance, train
 
 TURN_SECONDS = 0.5
 SECONDS_PER_PAIR = 2e-6  # A larger table takes longer to hand over, so its turns are longer.
-
-
-class Arena:
-    """The problem that all the trials share. It is pickled once, and built once in each process."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.closed = threading.Event()  # Ends the turns in this process at once.
-        self.turn_seconds = TURN_SECONDS + SECONDS_PER_PAIR * problem.spec.legal.size
-        for phase in problem.phases:
-            _ = phase.world  # Or each thread might build its own.
-
-    @functools.cached_property
-    def packed(self) -> bytes:
-        return pickle.dumps(self.problem, pickle.HIGHEST_PROTOCOL)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpack, (self.packed,)
-
-
-@functools.lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> Arena:
-    arena = Arena(pickle.loads(packed))
-    arena.packed = packed
-    return arena
 
 
 @attrs.frozen(eq=False)
@@ -78,10 +51,11 @@ class Trial:
         return Run(so_far.state, so_far.key, so_far.position, so_far.log, problem, longest)
 
 
-def take_turn(trial: Trial, arena: Arena, measure: Measure | None) -> Trial:
+def take_turn(parcel: Parcel, arena: Arena, measure: Measure | None) -> Parcel:
     """The trial, further on. Where a turn ends has no bearing on the run."""
+    trial: Trial = parcel.open()
     plan, run, measured = trial.plan, trial.run_on(arena.problem), list(trial.measured)
-    deadline = time.monotonic() + arena.turn_seconds
+    deadline = time.monotonic() + TURN_SECONDS + SECONDS_PER_PAIR * arena.problem.spec.legal.size
 
     def must_stop(_: object = None) -> bool:
         return arena.closed.is_set() or time.monotonic() > deadline
@@ -94,4 +68,4 @@ def take_turn(trial: Trial, arena: Arena, measure: Measure | None) -> Trial:
         if must_stop():
             break
     result = Result(run.state, run.key, run.position, run.log)
-    return attrs.evolve(trial, result=result, measured=tuple(measured))
+    return Parcel(attrs.evolve(trial, result=result, measured=tuple(measured)))

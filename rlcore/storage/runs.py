@@ -8,8 +8,7 @@ from typing import Any
 
 from rlcore import checks
 from rlcore.agents.base import as_agent
-from rlcore.agents.state.agent_state import to_arrays
-from rlcore.agents.state.restoring import columns, restore
+from rlcore.agents.state.restoring import restorable, restore
 from rlcore.arrays import Array
 from rlcore.mdp import Problem, as_problem
 from rlcore.problems.text import PathLike
@@ -29,7 +28,7 @@ _LONGEST_CAUSE = 400  # Characters. A cause may quote the file.
 
 def save_run(run: Run, path: PathLike) -> None:
     """Write a run to exactly this path, as one .npz. If that fails, an old file stays whole."""
-    memory = columns(to_arrays(_as_run(run).state))
+    memory = restorable(_as_run(run).state)
     arrays = {_MEMORY + name: array for name, array in memory.items()}
     settings = {
         "agent": encode(run.agent, "agent", arrays),

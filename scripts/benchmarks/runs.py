@@ -96,6 +96,9 @@ def storage_rows(case: str, run: rl.Run, folder: Path) -> Iterator[Row]:
     )
     yield Row(f"save {case}", saving, "np.savez and fsync", best_time(numpy_save), within=2)
     yield Row(f"load {case}", loading, "np.load, unchecked", best_time(numpy_load), within=2)
+    if isinstance(maze := run.problem, rl.Maze):  # The file holds its map, but not its model.
+        both = best_time(lambda: (numpy_load(), rl.parse_maze(**maze.to_dict()).mdp_at().world))
+        yield Row(f"load {case}", loading, "np.load, and building the maze", both, within=2)
 
 
 def rows() -> Iterator[Row]:

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
@@ -96,6 +97,13 @@ def test_a_lost_dask_worker_changes_no_result(client, tmp_path):
     assert result == rl.compare(Q, MAZE, **options)
 
 
+def test_an_agent_that_a_worker_cannot_import_is_refused(client, monkeypatch):
+    own = type("Own", (rl.QLearning,), {"__module__": "__main__"})
+    monkeypatch.setattr(sys.modules["__main__"], "Own", own, raising=False)
+    with pytest.raises(ValueError, match=r"agent 'own', seed 0: .* every worker can import.*Own"):
+        rl.compare({"own": own()}, MAZE, seeds=[0], steps=1, executor=client.get_executor())
+
+
 def test_a_dask_client_is_told_how_to_be_an_executor(client):
     with pytest.raises(TypeError, match=r"client\.get_executor\(\)"):
         rl.compare(Q, MAZE, seeds=[0], steps=1, executor=client)
@@ -131,7 +139,7 @@ class Courier(Executor):
 def test_where_turns_end_changes_nothing(budget, monkeypatch):
     options = {"seeds": [0, 1], **budget, "every": 7, "measure": rl.value_error(MAZE)}
     whole = rl.compare(Q, MAZE, **options)
-    monkeypatch.setattr(trial.Arena, "turn_seconds", property(lambda _: -1, lambda *_: None), False)
+    monkeypatch.setattr(trial, "TURN_SECONDS", -1)
     monkeypatch.setattr("rlcore.training.runner.CHUNK_WORK", 60)
     courier = Courier()
     assert rl.compare(Q, MAZE, **options, executor=courier) == whole

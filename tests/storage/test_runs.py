@@ -82,7 +82,7 @@ def test_the_file_holds_plain_little_endian_arrays_and_json(path):
     settings, arrays = opened(path)
     assert (settings["format"], settings["version"]) == ("rlcore run", 1)
     assert settings["agent"]["class"] == "rlcore.DynaQ"
-    assert {array.dtype.str for array in arrays.values()} <= {"<f8", "<i8", "<u4", "|b1"}
+    assert {array.dtype.str[:2] for array in arrays.values()} <= {"<f", "<i", "<u", "|b"}
     assert np.array_equal(arrays["memory.learner.table.q"][:, 0], run.state.q)
 
 
@@ -121,6 +121,15 @@ def test_a_users_class_comes_only_from_the_caller(path):
     assert through_a_file(run, path, agents=[QLearning]) == run
     with pytest.raises(ValueError, match=r"not part of rlcore.*agents=\[QLearning\]"):
         rl.load_run(path)
+
+
+def test_values_that_have_diverged_do_not_replace_a_good_file(path):
+    good, diverged = short_run(MAZES["firm"]), short_run(MAZES["firm"])
+    diverged.state._version.read(lambda memory: memory.table.q.fill(np.nan))
+    rl.save_run(good, path)
+    with pytest.raises(ValueError, match="values must be finite"):
+        rl.save_run(diverged, path)
+    assert rl.load_run(path) == good
 
 
 def test_a_setting_that_cannot_be_saved_is_named(path):

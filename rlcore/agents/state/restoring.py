@@ -11,7 +11,7 @@ from rlcore.agents.base import Agent
 from rlcore.agents.models import Model
 from rlcore.agents.pile import Pile
 from rlcore.agents.promise import PROMISE
-from rlcore.agents.state.agent_state import AgentState, from_memory
+from rlcore.agents.state.agent_state import AgentState, from_memory, to_arrays
 from rlcore.agents.state.memory import contents, parts, replaced, tables
 from rlcore.agents.state.opening import blank_memory
 from rlcore.arrays import Array
@@ -28,6 +28,12 @@ def columns(arrays: Mapping[str, Array]) -> dict[str, Array]:
     return plain
 
 
+def restorable(agent_state: AgentState) -> dict[str, Array]:
+    """Its `columns`, unless a rule has diverged, so that `restore` would refuse them."""
+    agent_state._version.read(_check_tables, agent_state.spec)
+    return columns(to_arrays(agent_state))
+
+
 def restore(agent: Agent, spec: Spec, arrays: Mapping[str, Array]) -> AgentState:
     """A fixed table's state from `to_arrays` or its `columns`, once every index is checked."""
     saved = columns(arrays)
@@ -36,8 +42,7 @@ def restore(agent: Agent, spec: Spec, arrays: Mapping[str, Array]) -> AgentState
     _copy(saved, columns(views))
     for path, records in views.items():
         _check_fields(path, records, spec)
-    for table in tables(memory):
-        _check_table(table, spec)
+    _check_tables(memory, spec)
     for _, model in parts(memory, Model):
         if (model.known() & ~spec.legal).any():
             raise ValueError("the agent's model has an outcome of an illegal action")
@@ -83,10 +88,14 @@ def _check_fields(path: str, records: Array, spec: Spec) -> None:
             raise ValueError(f"the agent's {path} is an illegal action")
 
 
-def _check_table(table: Any, spec: Spec) -> None:
-    illegal = (~spec.legal & ~spec.terminal[:, None])[:, None]
-    if not np.where(illegal, np.isneginf(table.q), np.isfinite(table.q)).all():
-        raise ValueError("the agent's values must be finite, and -inf just for illegal actions")
-    for counts in table.clock, table.state_visits, table.entry_visits:
-        if counts is not None and not 0 <= counts.min() <= counts.max() <= MOST:
-            raise ValueError("the agent has a count of steps or visits out of range")
+def _check_tables(memory: Any, spec: Spec) -> None:
+    pairs = np.flatnonzero(~spec.legal & ~spec.terminal[:, None])
+    states, actions = np.divmod(pairs, spec.n_actions)
+    for table in tables(memory):
+        illegal = table.q[states, :, actions]
+        finite = np.count_nonzero(np.isfinite(table.q))
+        if finite + illegal.size != table.q.size or not np.isneginf(illegal).all():
+            raise ValueError("the agent's values must be finite, and -inf just for illegal actions")
+        for counts in table.clock, table.state_visits, table.entry_visits:
+            if counts is not None and not 0 <= counts.min() <= counts.max() <= MOST:
+                raise ValueError("the agent has a count of steps or visits out of range")
