@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import rlcore as rl
+from rlcore.agents.dyna_q import ModelBased
 from rlcore.arrays import Ints
 from rlcore.plot.figures.page import mark_swap, page, seeds
 from rlcore.plot.style import COLORS
@@ -49,8 +50,8 @@ def _rewards(title: str, maze: rl.Maze, steps: int, n: int, novelty: float, quic
 
 def example_8_4(quick: bool) -> Figure:
     """Prioritized sweeping spends its updates where values have just changed."""
-    scales = [1, (1, 2), 2] if quick else [1, (1, 2), 2, (2, 4), 4, (4, 8)]
-    mazes = [rl.problems.dyna_maze(scale) for scale in scales]  # type: ignore[arg-type]
+    scales = [(1, 1), (1, 2), (2, 2), (2, 4), (4, 4)][: 2 if quick else None]
+    mazes = [rl.problems.dyna_maze(scale) for scale in scales]
     sizes, keys = [maze.n_states for maze in mazes], [rl.key(seed) for seed in seeds(quick)]
     learner = rl.QLearning(alpha=1)
     agents = {"Dyna-Q": rl.DynaQ(learner), "Prioritized sweeping": rl.PrioritizedSweeping(learner)}
@@ -67,7 +68,7 @@ def example_8_4(quick: bool) -> Figure:
     return figure
 
 
-def _updates_to_solve(agent: rl.DynaQ | rl.PrioritizedSweeping, maze: rl.Maze, key: rl.Key) -> int:
+def _updates_to_solve(agent: ModelBased, maze: rl.Maze, key: rl.Key) -> int:
     """Real and planned ones. Sweeping is charged its whole allowance once it has any error."""
     mdp = maze.mdp_at()
     longest = int(1.2 * _path_length(mdp, rl.solve(mdp).policy, mdp.n_states))

@@ -72,7 +72,7 @@ def _after_a_swap(name: str, title: str, quick: bool) -> Figure:
     agents = {"Dyna-Q": rl.DynaQ(LEARNER), "Dyna-Q+": rl.DynaQPlus(LEARNER)}
     result = rl.compare(agents, maze, seeds=seeds(quick), episodes=episodes)
     figure, (curves, *maps) = page(title, (12, 7.6), "aa;bc")
-    mark_swap(rl.plot.learning_curves(result, every=1, ax=curves), maze.swap[0] + 0.5)
+    mark_swap(rl.plot.learning_curves(result, every=20, ax=curves), maze.swap[0])
     for ax, (label, agent) in zip(maps, agents.items(), strict=True):
         run = rl.train(agent, maze, rl.key(0), episodes=700)
         rl.plot.values(run, limits=(-125, 0), ax=ax).set_title(f"{label} after 700 episodes")
