@@ -37,7 +37,7 @@ def learn(maze: rl.Maze, args: argparse.Namespace) -> Path:
 
 
 def draw(path: Path, picture, run: rl.Run, **options) -> None:
-    ax = picture(run, ax=Figure((9, 5.5)).add_subplot(), **options)
+    ax = picture(run, ax=Figure((9, 5)).add_subplot(), **options)
     ax.set_title(f"After {run.episodes:,} episodes")
     ax.figure.savefig(path)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import attrs
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -28,6 +29,7 @@ from rlcore.storage.atomic import replacing
 from rlcore.training import Run, advance, train
 
 FRAMES, MOST_FRAMES, MOST_PANELS = 40, 500, 12
+PANEL_INCHES, PANEL_BLOCKS = 5, 220
 LAST_FRAME_MILLISECONDS = 2000
 
 
@@ -117,7 +119,10 @@ def _film(name: Any, snapshots: Iterator[Run], view: str, window: Any) -> Film:
     legend: dict[object, Any] = {}
     for run in snapshots:
         scene = scene_of(run, None, None, window)
-        board, (heat, kinds) = scene.board, heat_of(scene, view)
+        board, (heat, kinds) = (
+            attrs.evolve(scene.board, most_blocks=PANEL_BLOCKS),
+            heat_of(scene, view),
+        )
         caption = f"{run.episodes:,} episodes, {run.steps:,} steps"
         stills.append(Still(caption, ground.ground_pixels(board, kinds), board.means(heat)))
         legend |= {entry.get_label(): entry for entry in ground.kind_entries(scene, kinds)}
@@ -146,7 +151,8 @@ def _frames(films: Sequence[Film], norm: Normalize, label: str) -> Iterator[Imag
 
 def _layout(films: Sequence[Film], norm: Normalize, label: str) -> tuple[Figure, list[Axes]]:
     columns = len(films) if len(films) <= 3 else math.ceil(math.sqrt(len(films)))
-    rows, (width, height) = -(-len(films) // columns), ground.figure_size(films[0].board, 0.45, 5)
+    rows = -(-len(films) // columns)
+    width, height = ground.figure_size(films[0].board, 0.45, PANEL_INCHES)
     figure = Figure((columns * width, rows * (height + 0.2)), dpi=90, layout="constrained")
     panels = []
     for i, (name, board, stills, legend) in enumerate(films):

@@ -8,12 +8,10 @@ import attrs
 import numpy as np
 
 from rlcore import checks
-from rlcore.arrays import Array, Bools, Floats, Ints
+from rlcore.arrays import Bools, Floats, Ints
 from rlcore.mdp import MDP
 from rlcore.mdp.cells import Cells
 from rlcore.problems import Maze, Tile
-
-MOST_BLOCKS = 600  # Along a side. A longer side would have under two pixels a cell.
 
 
 @attrs.frozen(eq=False)
@@ -29,6 +27,7 @@ class Board:
     starts: Bools
     terminal: Bools
     finishes: Bools
+    most_blocks: int = 600  # Along a side. More would have under two pixels each.
 
     @property
     def side(self) -> int:
@@ -37,7 +36,7 @@ class Board:
     @property
     def block(self) -> int:
         """How many cells along a side are drawn as one."""
-        return -(-self.side // MOST_BLOCKS)
+        return -(-self.side // self.most_blocks)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -79,7 +78,7 @@ def board_of(problem: Maze | MDP, phase: int, window: Any) -> Board:
         rows, columns = (range(line.min(), line.max() + 1) for line in cells.T)
         walled = finishes = np.zeros(len(cells), np.bool_)
     starts = np.zeros(len(cells), np.bool_) if problem.start is None else problem.start > 0
-    parts: list[Array] = [np.arange(len(cells)), cells, walled, starts, problem.terminal, finishes]
+    parts: list[Any] = [np.arange(len(cells)), cells, walled, starts, problem.terminal, finishes]
     if window is not None:
         rows, columns = _narrowed(rows, columns, window)
         inside = (cells >= (rows.start, columns.start)) & (cells < (rows.stop, columns.stop))

@@ -20,6 +20,7 @@ from rlcore.training.run import Result
 LOGS = {"steps": "episode_lengths", "return": "episode_returns"}
 LINE_COLORS = COLORS[:7]  # Yellow is too faint on white.
 LINE_STYLES = "-", "--", ":", "-."
+MOST_NAMES_INSIDE = 6  # A longer legend goes beside the axes.
 MOST_POINTS = 2000  # More could not be told apart, so they are averaged.
 WIDE_RANGE = 30  # Episodes whose lengths differ by this factor get a logarithmic axis.
 
@@ -52,7 +53,7 @@ def learning_curves(
     every = every or -(-longest // MOST_POINTS)
     curves = {name: mean_curve(*_averaged(*xy, every), confidence) for name, xy in series.items()}
 
-    ax = given_or_new(ax, (7, 4.2))
+    ax = given_or_new(ax, (7 if len(curves) <= MOST_NAMES_INSIDE else 10, 4.2))
     for name, curve in curves.items():
         _draw(ax, plain(name) + ("" if len(curve.x) else " (no finished episode)"), curve)
     ax.set(xlabel=unit, ylabel=plain(label) + (f", mean of {every:,}" if every > 1 else ""))
@@ -115,7 +116,7 @@ def _add_legend(ax: Axes, seeds: Sequence[int], confidence: float) -> None:
     counts = " to ".join(map(str, sorted({min(seeds), max(seeds)})))
     title = f"mean of {counts} seeds, {100 * confidence:g}% interval" if max(seeds) > 1 else None
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    place = beside if len(lines) > 6 else {"loc": "best"}
+    place = beside if len(lines) > MOST_NAMES_INSIDE else {"loc": "best"}
     # Matplotlib may drop a name that begins with "_", so the names are put in afterwards.
     legend = ax.legend(lines, ["."] * len(lines), title=title, title_fontsize=8.5, **place)
     for text, line in zip(legend.get_texts(), lines, strict=True):

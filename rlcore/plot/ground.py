@@ -31,12 +31,24 @@ MOST_MARKS = 100  # More starts or finishes than this would hide the picture.
 
 def grid_axes(ax: Any, board: Board, cell_inches: float = 0.6) -> Axes:
     ax = given_or_new(ax, figure_size(board, cell_inches))
-    for axis, name in (ax.xaxis, "column"), (ax.yaxis, "row"):
+    _leave_room(ax)
+    pooled = f" ({board.block}×{board.block} cells are drawn as one)" if board.block > 1 else ""
+    ax.set(xlabel=f"column{pooled}", ylabel="row")
+    for axis in ax.xaxis, ax.yaxis:
         axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5]))
-        if board.block > 1:
-            name += f", in blocks of {board.block}"
-        axis.set_label_text(name)
     return ax
+
+
+def _leave_room(ax: Axes) -> None:
+    """With no layout engine, the scale and the legend must come out of the subplot's own space."""
+    figure: Any = ax.figure
+    if (slot := ax.get_subplotspec()) and figure.get_layout_engine() is None:
+        left, bottom, width, height = slot.get_position(figure).bounds
+        across, up = np.minimum(
+            (0.85, 0.4) / figure.bbox.size * figure.dpi, (width / 2, height / 3)
+        )
+        ax.set_position((left, bottom + up, width - across, height - up))
+        ax.set_in_layout(True)  # So that a later `tight_layout` still sees it.
 
 
 def figure_size(board: Board, cell_inches: float, most_inches: float = 11) -> tuple[float, float]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
-from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+from matplotlib.transforms import Bbox
 
 from rlcore import checks
 from rlcore.arrays import Floats
@@ -39,10 +40,18 @@ def add_colorbar(ax: Axes, colored: Any, label: str) -> None:
     shown, norm = np.ma.masked_invalid(colored.get_array()).compressed(), colored.norm
     under, over = (shown < norm.vmin).any(), (shown > norm.vmax).any()
     extend = ("neither", "min", "max", "both")[int(under) + 2 * int(over)]
-    inches = ax.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
-    beside = blended_transform_factory(inches, ax.transAxes)
-    bar = ax.inset_axes((0.12, 0, 0.15, 1), transform=beside)
+    bar = ax.inset_axes((1, 0, 0.05, 1))
+    bar.set_axes_locator(partial(_beside, ax))
     ax.figure.colorbar(colored, cax=bar, label=label, extend=extend)
+
+
+def _beside(ax: Axes, *_: object) -> Any:
+    """A corridor's grid is too low for a scale, so the bar may stand taller."""
+    grid, inch = ax.bbox, ax.figure.dpi
+    height = max(grid.height, inch)
+    bottom = (grid.y0 + grid.y1 - height) / 2
+    box = Bbox.from_bounds(grid.x1 + 0.12 * inch, bottom, 0.15 * inch, height)
+    return box.transformed(ax.figure.transSubfigure.inverted())
 
 
 def write_numbers(ax: Axes, places: Floats, values: Floats, norm: Normalize, room: float) -> bool:

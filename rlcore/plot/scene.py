@@ -11,7 +11,7 @@ from rlcore import checks
 from rlcore.agents.state import AgentState, init
 from rlcore.arrays import Array, Bools, Floats
 from rlcore.mdp import MDP, as_problem
-from rlcore.planning import Solution
+from rlcore.planning import Solution, action_values
 from rlcore.plot.board import Board, board_of
 from rlcore.problems import Maze
 from rlcore.random import split
@@ -71,11 +71,16 @@ def _same_states(one: Any, other: Any) -> bool:
 
 
 def _phase(problem: Maze | MDP, learned: Any, phase: int | None) -> int:
-    """The phase asked for, or else that of the last step learned from."""
+    """The phase asked for, or else that which was solved, or that of the last step learned from."""
     if phase is not None:
         return checks.index("phase", phase, len(problem.phases))
     if len(problem.phases) == 1:
         return 0
+    if (
+        isinstance(learned, Solution)
+        and sum(fits := [_solves(m, learned) for m in problem.phases]) == 1
+    ):
+        return fits.index(True)
     if isinstance(learned, Result):
         episode = learned.episodes - (learned.position.length == 0)
     elif isinstance(learned, AgentState) and problem.swap[0] == checks.MOST:
@@ -84,6 +89,11 @@ def _phase(problem: Maze | MDP, learned: Any, phase: int | None) -> int:
         raise ValueError("this maze changes: pass phase=0 for its first walls, or 1 for its last")
     last = problem.mdp_at(max(episode, 0), max(learned.steps - 1, 0))
     return int(last is problem.phases[1])
+
+
+def _solves(mdp: MDP, solution: Solution) -> bool:
+    q, slack = action_values(mdp, _fitted(mdp, solution.v)), 2 * solution.error_bound
+    return slack < np.inf and np.allclose(q, solution.q, atol=slack)
 
 
 def _fitted(mdp: MDP, table: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import Any
 
 import matplotlib as mpl
@@ -19,7 +20,7 @@ COLORS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000
 #: Viridis, without the darkest part, which would pass for wall.
 SCALE = ListedColormap(mpl.colormaps["viridis"](np.linspace(0.18, 1, 160)), "rlcore")
 
-LONGEST_NAME = 40
+NAME_WIDTH, LONGEST_NAME = 48, 144
 
 
 def plain(name: object) -> str:
@@ -31,7 +32,7 @@ def plain(name: object) -> str:
     text = printable(str(name))
     if len(text) > LONGEST_NAME:  # Names often differ only at the end.
         text = f"{text[: LONGEST_NAME // 2]}…{text[1 - LONGEST_NAME // 2 :]}"
-    return text.replace("$", r"\$")
+    return "\n".join(textwrap.wrap(text, NAME_WIDTH, drop_whitespace=False)).replace("$", r"\$")
 
 
 def ink_on(colors: Floats) -> Floats:

@@ -41,8 +41,9 @@ def q_triangles(
     ranks, cells = np.nonzero(legal.T[order])
     actions = order[ranks]
     q = action_values_of(scene, "q_triangles")[board.states[cells], actions]
+    diagonal = bool((ways.real * ways.imag).any())
     alone = ~legal[:, ways != 0].any(axis=1)[cells, None]
-    outlines = np.where(alone, SQUARE, _outlines(ways)[actions])
+    outlines = np.where(alone, SQUARE, _outlines(ways, diagonal)[actions])
     corners = board.centres[cells, None] + np.stack([outlines.real, outlines.imag], axis=-1)
 
     norm, ax = norm_for(q, limits), ground.grid_axes(ax, board, 1.2)
@@ -52,8 +53,8 @@ def q_triangles(
     shapes.set(edgecolor="white", linewidth=min(0.8, points / 60), gid="q")
     ax.add_collection(shapes, autolim=False)
     add_colorbar(ax, shapes, "Q")
-    places = board.centres[cells] + 0.33 * np.stack([ways.real, ways.imag], axis=1)[actions]
-    write_numbers(ax, places, q, norm, 0.36 * points)
+    places = board.centres[cells] + 0.34 * np.stack([ways.real, ways.imag], axis=1)[actions]
+    write_numbers(ax, places, q, norm, (0.26 if diagonal else 0.36) * points)
     entries = ground.kind_entries(scene, kinds) + ground.mark_ends(ax, board)
     if np.isneginf(q).any():
         entries.append(ground.swatch(doomed, "−∞"))
@@ -68,9 +69,9 @@ def _why_no_middle(legal: Bools, ways: Any) -> str | None:
     return "a state has several actions that go nowhere, and only one middle" if crowded else None
 
 
-def _outlines(ways: Any) -> Any:
+def _outlines(ways: Any, diagonal: bool) -> Any:
     """(A, 4) corners as x + iy: the cell's centre and three points on its edge, or a square."""
-    half_angle = np.pi / (8 if (ways.real * ways.imag).any() else 4)
+    half_angle = np.pi / (8 if diagonal else 4)
     rays = ways[:, None] * np.exp(1j * half_angle * np.array([-1, 0, 1]))
     edge = rays / (2 * np.maximum(np.maximum(abs(rays.real), abs(rays.imag)), 0.5))
     return np.where(ways[:, None] == 0, 0.32 * SQUARE, np.pad(edge, ((0, 0), (1, 0))))
