@@ -126,7 +126,9 @@ def beside_q_learning(maze: rl.Maze) -> Iterator[Row]:
     yield Row("`train`, Q-learning, slip 0.2", slippery, "no slip", base, "ns", within=2)
     changing = rl.load_maze("changing", swap_at_step=STEPS // 2)
     fixed = sum(step_time(Q, phase) for phase in changing.phases) / 2
-    yield Row("`train`, a changing maze", step_time(Q, changing), "its phases", fixed, "ns", None, 1.1)
+    yield Row(
+        "`train`, a changing maze", step_time(Q, changing), "its phases", fixed, "ns", None, 1.1
+    )
 
 
 def rows() -> Iterator[Row]:
