@@ -33,11 +33,9 @@ class NStepLearner(Learner):
 
 
 @kernel
-def updates_due(trail: Pile, t: Step) -> int:
-    """One once n steps are waiting, and all of them at the episode's end."""
-    if t.terminated or t.truncated:
-        return size(trail)
-    return 1 if size(trail) == trail.limit else 0
+def update_is_due(trail: Pile, t: Step) -> bool:
+    """Whether n steps are waiting, or at the episode's end any."""
+    return size(trail) >= (1 if t.terminated or t.truncated else trail.limit)
 
 
 @kernel

@@ -8,7 +8,7 @@ import attrs
 
 from rlcore.agents.base import Frame
 from rlcore.agents.hooks import awaited_state, learn, promised_action
-from rlcore.agents.n_step import NStepLearner, update_oldest, updates_due
+from rlcore.agents.n_step import NStepLearner, update_is_due, update_oldest
 from rlcore.agents.pile import Pile, size
 from rlcore.agents.promise import keep_promise, next_action, no_promise
 from rlcore.agents.table import Table, row
@@ -54,7 +54,7 @@ def n_step_sarsa(memory: NStepSarsaMemory, t: Step, key: Bits) -> None:
     table, trail = memory.table, memory.trail
     action = next_action(table, memory.promise, t, key)
     extend(trail, t)["reward"] = t.reward
-    for _ in range(updates_due(trail, t)):
+    while update_is_due(trail, t):
         next_value = entry(row(table, t.next_state), action)
         return_ = td_target(t.reward, t.terminated, table.gamma, next_value)
         for k in range(size(trail) - 2, -1, -1):

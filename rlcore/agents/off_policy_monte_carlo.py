@@ -21,7 +21,7 @@ from rlcore.agents.trail import (
 )
 from rlcore.arrays import Floats, Row
 from rlcore.checks import LARGEST, setting
-from rlcore.jit import i64, kernel
+from rlcore.jit import i64, kernel, u64
 from rlcore.policies import ILLEGAL, distribution, entry, maximum, probability
 from rlcore.policies.rows import count_from
 from rlcore.random.draws import Bits
@@ -94,9 +94,10 @@ def _learn_returns(memory: OffPolicyMonteCarloMemory, tail: float) -> None:
         return_ = step["reward"] + memory.table.gamma * return_
         _average_in(memory, state, action, return_, weight)
         values = row(memory.table, state)
-        if memory.demotes_untried:
-            _demote_untried(values, memory.weights[state])
         best = maximum(values)
+        if entry(values, action) < best and memory.demotes_untried:
+            _demote_untried(values, memory.weights[u64(state)])
+            best = maximum(values)
         if entry(values, action) < best or step["chance"] <= 0.0:  # π / b is 0, or has no value.
             return
         odds = count_from(values, best) * step["chance"]  # b / π

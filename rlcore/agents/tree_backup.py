@@ -8,7 +8,7 @@ import attrs
 
 from rlcore.agents.base import Frame
 from rlcore.agents.hooks import awaited_state, learn
-from rlcore.agents.n_step import NStepLearner, update_oldest, updates_due
+from rlcore.agents.n_step import NStepLearner, update_is_due, update_oldest
 from rlcore.agents.pile import Pile, size
 from rlcore.agents.table import Table, row
 from rlcore.agents.trail import end_of_trail, extend, step_at
@@ -46,7 +46,7 @@ awaited_state.register(TreeBackupMemory)(end_of_trail)
 def tree_backup(memory: TreeBackupMemory, t: Step, key: Bits) -> None:
     table, trail = memory.table, memory.trail
     extend(trail, t)["reward"] = t.reward
-    for _ in range(updates_due(trail, t)):
+    while update_is_due(trail, t):
         return_ = td_target(t.reward, t.terminated, table.gamma, maximum(row(table, t.next_state)))
         for k in range(size(trail) - 1, 0, -1):
             step = step_at(trail, k)
