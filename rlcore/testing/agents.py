@@ -18,6 +18,8 @@ from rlcore.testing.mismatch import Mismatch, report
 from rlcore.testing.worlds import tangle
 from rlcore.training.runner import check_start
 
+MAX_KEPT = 2**23
+
 _ON_ANY_TABLE = (
     laws.purity,
     laws.masks,
@@ -42,6 +44,11 @@ def check_agent(agent: Agent, problem: Problem | None = None, *, steps: int = 30
     chosen = _ON_ANY_TABLE + (_ON_OTHER_SIZES if resizable else ())
     for world in _problems() if problem is None else [as_problem(problem)]:
         check_start(world)
+        if steps * world.spec.legal.size > MAX_KEPT:
+            raise ValueError(
+                f"every step's table is kept, and {steps:,} steps on {world.spec.legal.size:,} "
+                f"pairs are past the limit of {MAX_KEPT:,} values: use fewer or a smaller problem"
+            )
         init(agent, world, key(0))  # Settings that do not fit the problem break no law.
         example = AgentExample(agent, world, key(0), steps, max_episode_steps=7)
         if mismatch := _mismatch(example, chosen):

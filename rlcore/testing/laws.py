@@ -85,9 +85,10 @@ def endings(x: AgentExample, history: list[Moment]) -> Faults:
         state = update(from_memory(x.agent, first.spec, memory), step, x.key)
         return q_values(state, t.state).tolist()
 
-    if learned(0, True, False) != learned(100, True, False):
+    truncated, terminated = learned(100, False, True), learned(100, True, False)
+    if terminated != learned(0, True, False):
         yield "what it learned from a terminated step depended on the next state's values"
-    if learned(100, False, True) == learned(100, True, False) != learned(100, False, False):
+    if first.spec.gamma and truncated == terminated != learned(100, False, False):
         yield "it learned the same from a truncated step as from a terminated one"
 
 
@@ -144,7 +145,8 @@ def growing(x: AgentExample, history: list[Moment]) -> Faults:
 def constant_cost(x: AgentExample, history: list[Moment]) -> Faults:
     """States that are never visited cost no work, and memory only in proportion."""
     spec, history, costs = x.problem.spec, history[:40], []
-    for unvisited in 10 * len(spec.legal), 100 * len(spec.legal):
+    for scale in 2, 20:
+        unvisited = scale * (len(spec.legal) + 20) - len(spec.legal)
         legal = np.pad(spec.legal, [(0, unvisited), (0, 0)], constant_values=True)
         padded = Spec(len(legal), spec.n_actions, spec.gamma, legal, (), spec.deterministic)
         memory = with_room(to_memory(init(x.agent, padded, x.init_key)), len(history))

@@ -48,6 +48,7 @@ class Reference(Generic[E]):
     mistakes: Callable[[list[E]], Iterable[Mistake[E]]]  # Given the inputs that failed.
 
 
+@np.errstate(all="ignore")  # The verdict must not depend on whether warnings are errors.
 def check(fn: Callable[..., Any], reference: Reference[E], examples: Sequence[E]) -> None:
     """Raise a Mismatch unless the reference accepts the function's answer to every example."""
     __tracebackhide__ = True
@@ -77,9 +78,7 @@ def check(fn: Callable[..., Any], reference: Reference[E], examples: Sequence[E]
 
 def _call(fn: Callable[..., Any], example: E) -> Trial[E]:
     try:
-        # The verdict must not depend on whether the caller turns NumPy's warnings into errors.
-        with np.errstate(all="ignore"):
-            result = fn(*example)
+        result = fn(*example)
     except Exception as error:
         return Trial(example, None, f"it raised {type(error).__name__}: {error}", error)
     if result is None:

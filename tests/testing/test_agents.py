@@ -1,15 +1,12 @@
 from typing import Any, NamedTuple
 
 import attrs
+import numba
 import numpy as np
 import pytest
 
 import rlcore as rl
-from rlcore.agents.base import Learner
-from rlcore.agents.hooks import learn
-from rlcore.agents.pile import empty_pile
-from rlcore.agents.table import move_toward, row
-from rlcore.policies import maximum
+from rlcore.protocol import Learner, empty_pile, learn, maximum, move_toward, row
 from rlcore.testing import Mismatch, check_agent, laws
 
 (
@@ -89,6 +86,11 @@ def test_an_agent_with_a_model_passes():
     assert check_agent(rl.DynaQ(rl.DoubleQ(initial_noise=0.5))) is None
 
 
+def test_truncation_is_like_termination_with_no_discount():
+    problem = rl.parse_maze("S  F", gamma=0)
+    assert check_agent(rl.MonteCarlo(), problem, steps=20) is None
+
+
 def test_a_table_of_initial_values_passes_on_its_own_problem():
     maze = rl.parse_maze("S E\nT F", swap_at_step=20)
     agent = Faulty(initial_q=np.ones(maze.spec.legal.shape))
@@ -119,7 +121,6 @@ def test_each_fault_breaks_its_law(agent, law, words):
 
 
 def test_a_rule_that_differs_when_compiled_is_caught():
-    numba = pytest.importorskip("numba")
     if numba.config.DISABLE_JIT:
         pytest.skip("nothing is compiled")
     with pytest.raises(Mismatch, match="Python left another"):
@@ -146,3 +147,5 @@ def test_bad_arguments_are_not_mismatches():
         check_agent(Faulty(), rl.Spec(2, 2, 0.5))
     with pytest.raises(ValueError, match="steps"):
         check_agent(Faulty(), steps=0)
+    with pytest.raises(ValueError, match="past the limit"):
+        check_agent(Faulty(), steps=10**9)
