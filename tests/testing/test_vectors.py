@@ -1,0 +1,72 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from rlcore.testing.vectors import write_vectors
+from tests.testing import port
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    def read(path):
+        text = path.read_text(encoding="ascii")
+        assert "Infinity" not in text
+        return json.loads(text.replace('"-inf"', "-Infinity"))["cases"]
+
+    paths = write_vectors(tmp_path_factory.mktemp("vectors") / "new" / "folder")
+    return {path.name: read(path) for path in paths}
+
+
+def test_the_port_reproduces_the_keys(cases):
+    assert len(cases["keys.json"]) == 15
+    for case in cases["keys.json"]:
+        key = port.fold_in(int(case["seed"]), 0)
+        assert case == {
+            "seed": case["seed"],
+            "key": f"{key:016x}",
+            "split": [f"{port.child(key, i):016x}" for i in range(3)],
+            "fold_in": {i: f"{port.fold_in(key, int(i)):016x}" for i in case["fold_in"]},
+            "uniform": port.uniform(key),
+            "below": {n: port.below(key, int(n)) for n in case["below"]},
+            "randint": {n: str(port.randint(key, int(n))) for n in case["randint"]},
+            "normal": port.normal(key),
+        }
+
+
+def test_the_port_reproduces_the_updates(cases):
+    assert len({case["agent"]["class"] for case in cases["updates.json"]}) == 5
+    for case in cases["updates.json"]:
+        agent = port.Agent(case["agent"], case["gamma"])
+        agent.Q = case["before"]
+        agent.update(int(case["key"], 16), *case["transition"].values())
+        assert case["after"] == agent.Q
+
+
+def test_the_port_reproduces_the_runs(cases):
+    assert len({case["agent"]["class"] for case in cases["runs.json"]}) == 7
+    for case in cases["runs.json"]:
+        settings = case["agent"], case["problem"], int(case["key"], 16), case["max_episode_steps"]
+        for result in case["results"]:
+            assert port.run(*settings, result["steps"]) == result
+
+
+def test_a_file_in_place_of_the_folder_is_refused_and_kept(tmp_path):
+    (tmp_path / "out").write_text("mine")
+    with pytest.raises(FileExistsError):
+        write_vectors(tmp_path / "out")
+    assert (tmp_path / "out").read_text() == "mine"
+
+
+def test_a_script_needs_no_hypothesis_and_leaves_no_file(tmp_path, pytestconfig):
+    script = f"""
+import sys
+sys.path.insert(0, {str(pytestconfig.rootpath)!r})
+sys.modules["hypothesis"] = sys.modules["pytest"] = None
+import runpy, rlcore.testing.vectors
+runpy.run_path(sys.path[0] + "/scripts/check_homework.py", run_name="__main__")
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert "truncation for termination" in output
+    assert not list(tmp_path.iterdir())
