@@ -3,34 +3,41 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from rlcore import problems
-from rlcore.agents import Agent
+from rlcore import problems as problems, protocol as protocol
+from rlcore.agents import Agent as Agent
 from rlcore.agents.catalog import *
 from rlcore.agents.state import (
-    AgentState,
-    act,
-    action_probabilities,
-    init,
-    learned_mdp,
-    plan,
-    q_values,
-    update,
-    update_model,
-    update_values,
+    AgentState as AgentState,
+    act as act,
+    action_probabilities as action_probabilities,
+    init as init,
+    learned_mdp as learned_mdp,
+    plan as plan,
+    q_values as q_values,
+    update as update,
+    update_model as update_model,
+    update_values as update_values,
 )
 from rlcore.experiments import *
-from rlcore.mdp import MDP, Problem, Spec, reset, step
+from rlcore.mdp import MDP as MDP, Problem as Problem, Spec as Spec, reset as reset, step as step
 from rlcore.planning import *
-from rlcore.policies import EpsilonGreedy, Greedy, Softmax
+from rlcore.policies import EpsilonGreedy as EpsilonGreedy, Greedy as Greedy, Softmax as Softmax
 from rlcore.problems import *
-from rlcore.random import Key, fold_in, key, randint, split, uniform
-from rlcore.schedules import ByVisits, Exponential, Linear
+from rlcore.random import (
+    Key as Key,
+    fold_in as fold_in,
+    key as key,
+    randint as randint,
+    split as split,
+    uniform as uniform,
+)
+from rlcore.schedules import ByVisits as ByVisits, Exponential as Exponential, Linear as Linear
 from rlcore.storage import *
-from rlcore.training import Run, advance, train
-from rlcore.transition import Transition
+from rlcore.training import Result as Result, Run as Run, advance as advance, train as train
+from rlcore.transition import Transition as Transition
 
 if TYPE_CHECKING:
-    from rlcore import gym, plot, testing
+    from rlcore import gym as gym, plot as plot, testing as testing
 else:
 
     def __getattr__(name):
