@@ -73,7 +73,8 @@ def animate(
     unit = "steps" if any(run.position.length for run in shown.values()) else "episodes"
     marks = _marks(max(getattr(run, unit) for run in shown.values()), every, unit)
     films = [_film(name, _replay(run, unit, marks), view, window) for name, run in shown.items()]
-    ends = [f.reduce(s.values, None) for m in films for s in m.stills for f in (np.fmin, np.fmax)]
+    grids = [still.values for film in films for still in film.stills]
+    ends = [extreme.reduce(grid, None) for grid in grids for extreme in (np.fmin, np.fmax)]
     first, *rest = _frames(films, norm_for(np.array(ends), limits), f"{view} Q")
     durations = [round(1000 / fps)] * len(rest) + [LAST_FRAME_MILLISECONDS]
     with replacing(path) as file:
@@ -119,10 +120,8 @@ def _film(name: Any, snapshots: Iterator[Run], view: str, window: Any) -> Film:
     legend: dict[object, Any] = {}
     for run in snapshots:
         scene = scene_of(run, None, None, window)
-        board, (heat, kinds) = (
-            attrs.evolve(scene.board, most_blocks=PANEL_BLOCKS),
-            heat_of(scene, view),
-        )
+        board = attrs.evolve(scene.board, most_blocks=PANEL_BLOCKS)
+        heat, kinds = heat_of(scene, view)
         caption = f"{run.episodes:,} episodes, {run.steps:,} steps"
         stills.append(Still(caption, ground.ground_pixels(board, kinds), board.means(heat)))
         legend |= {entry.get_label(): entry for entry in ground.kind_entries(scene, kinds)}

@@ -96,8 +96,9 @@ def cells_of(problem: Maze | MDP) -> Ints:
     for label in labels:
         if not (isinstance(label, tuple) and list(map(type, label)) == [int, int]):
             raise ValueError(
-                f"only a maze, or an MDP whose states are labelled (row, column), can be drawn "
-                f"on a grid, and this has a state labelled {label!r}"
+                "only a maze, or an MDP whose states are labelled (row, column), can be drawn "
+                f"on a grid, and this has a state labelled {label!r}: pass a maze with the same "
+                "states first, as in rl.plot.values(maze, run)"
             )
     return np.array(labels, np.int64)
 

@@ -14,7 +14,7 @@ from rlcore.arrays import Floats, Ints
 from rlcore.experiments import Comparison, Curve
 from rlcore.experiments.curves import mean_curve
 from rlcore.plot.groups import named_runs
-from rlcore.plot.style import COLORS, given_or_new, plain
+from rlcore.plot.style import COLORS, given_or_new, literal_legend, plain
 from rlcore.training.run import Result
 
 LOGS = {"steps": "episode_lengths", "return": "episode_returns"}
@@ -117,7 +117,4 @@ def _add_legend(ax: Axes, seeds: Sequence[int], confidence: float) -> None:
     title = f"mean of {counts} seeds, {100 * confidence:g}% interval" if max(seeds) > 1 else None
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     place = beside if len(lines) > MOST_NAMES_INSIDE else {"loc": "best"}
-    # Matplotlib may drop a name that begins with "_", so the names are put in afterwards.
-    legend = ax.legend(lines, ["."] * len(lines), title=title, title_fontsize=8.5, **place)
-    for text, line in zip(legend.get_texts(), lines, strict=True):
-        text.set_text(line.get_label())
+    literal_legend(ax, lines, title=title, title_fontsize=8.5, **place)

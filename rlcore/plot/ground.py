@@ -19,7 +19,7 @@ from matplotlib.transforms import ScaledTranslation
 from rlcore.arrays import Array, Bools, Ints
 from rlcore.plot.board import Board
 from rlcore.plot.scene import Scene
-from rlcore.plot.style import given_or_new
+from rlcore.plot.style import given_or_new, literal_legend
 
 WALL, TERMINAL, UNCHANGED, DOOMED, FLOOR = range(5)
 KIND_COLORS = "#1c1c1c", "#ffffff", "#d4d4d4", "#b8400b", "#f4f1e8"
@@ -88,7 +88,7 @@ def show(ax: Axes, board: Board, grid: Array, **options: Any) -> AxesImage:
     top, left = board.rows.start - 0.5, board.columns.start - 0.5
     extent = left, left + board.shape[1] * board.block, top + board.shape[0] * board.block, top
     # Smoothing keeps corridors of a pixel or two from vanishing at random.
-    smoothing = "nearest" if board.side <= MOST_SHAPES else "auto"
+    smoothing = "nearest" if board.side <= MOST_SHAPES else "antialiased"
     return ax.imshow(
         grid, extent=extent, origin="upper", aspect="equal", interpolation=smoothing, **options
     )
@@ -132,8 +132,9 @@ def add_legend(ax: Axes, entries: Sequence[Artist]) -> None:
     if not entries:
         return
     widths = sorted((0.45 + 0.062 * len(str(e.get_label())) for e in entries), reverse=True)
-    ax.legend(
-        handles=entries,
+    literal_legend(
+        ax,
+        entries,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=ax.transAxes + ScaledTranslation(0, -0.4, ax.figure.dpi_scale_trans),

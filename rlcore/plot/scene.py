@@ -11,7 +11,7 @@ from rlcore import checks
 from rlcore.agents.state import AgentState, init
 from rlcore.arrays import Array, Bools, Floats
 from rlcore.mdp import MDP, as_problem
-from rlcore.planning import Solution, action_values
+from rlcore.planning import Estimate, Solution, action_values
 from rlcore.plot.board import Board, board_of
 from rlcore.problems import Maze
 from rlcore.random import split
@@ -44,6 +44,9 @@ def scene_of(subject: Any, learned: Any, phase: int | None, window: Any) -> Scen
     mdp, board = problem.phases[phase], board_of(problem, phase, window)
     if isinstance(learned, Result | AgentState):
         return _agent_scene(mdp, board, learned)
+    if isinstance(learned, Estimate):
+        unvisited = learned.visits == 0
+        return Scene(mdp, board, _fitted(mdp, learned.v), learned.policy, unvisited, "unvisited")
     nowhere = np.zeros(mdp.n_states, np.bool_)
     if isinstance(learned, Solution):
         first_moves = np.atleast_2d(learned.policy)[0]  # A horizon gives a row for each step.
@@ -76,10 +79,8 @@ def _phase(problem: Maze | MDP, learned: Any, phase: int | None) -> int:
         return checks.index("phase", phase, len(problem.phases))
     if len(problem.phases) == 1:
         return 0
-    if (
-        isinstance(learned, Solution)
-        and sum(fits := [_solves(m, learned) for m in problem.phases]) == 1
-    ):
+    fits = [isinstance(learned, Solution) and _solves(mdp, learned) for mdp in problem.phases]
+    if sum(fits) == 1:
         return fits.index(True)
     if isinstance(learned, Result):
         episode = learned.episodes - (learned.position.length == 0)

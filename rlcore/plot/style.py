@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -33,6 +34,13 @@ def plain(name: object) -> str:
     if len(text) > LONGEST_NAME:  # Names often differ only at the end.
         text = f"{text[: LONGEST_NAME // 2]}…{text[1 - LONGEST_NAME // 2 :]}"
     return "\n".join(textwrap.wrap(text, NAME_WIDTH, drop_whitespace=False)).replace("$", r"\$")
+
+
+def literal_legend(ax: Axes, entries: Sequence[Any], **options: Any) -> None:
+    """Matplotlib may drop a label that begins with "_", so the labels are put in afterwards."""
+    legend = ax.legend(entries, ["."] * len(entries), **options)
+    for text, entry in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(entry.get_label())
 
 
 def ink_on(colors: Floats) -> Floats:

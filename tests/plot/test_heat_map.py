@@ -58,6 +58,13 @@ def test_exactly_the_cells_that_were_never_left_are_unchanged():
     assert seen.meaning_at(without_key, 0, 8) == "unvisited or within the initial noise"
 
 
+def test_rtdp_shows_only_what_it_backed_up():
+    maze = rl.parse_maze("S F ")
+    ax = rl.plot.values(maze, rl.rtdp(maze, rl.key(0), episodes=20, initial_v=0), arrows=True)
+    assert_array_equal(seen.heat(ax), [[-1, 0, nan, nan]])
+    assert seen.meaning_at(ax, 0, 3) == "unvisited"
+
+
 def test_values_given_at_the_start_are_shown():
     agent = rl.QLearning(initial_q=rl.solve(CORRIDOR).q)
     ax = rl.plot.values(rl.train(agent, CORRIDOR, rl.key(0), steps=0))

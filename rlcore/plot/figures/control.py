@@ -59,13 +59,17 @@ def racetrack(quick: bool) -> Figure:
     run = rl.train(rl.OffPolicyMonteCarlo(initial_q=-100), track, rl.key(0), episodes=episodes)
     policies = {f"Off-policy Monte Carlo, {episodes:,} episodes": run.state.policy}
     policies["Optimal"] = rl.solve(track).policy
-    figure, axes = page("Exercise 5.12: the racetrack, driven without noise", (9.4, 6.2), "ab")
+    figure, axes = page(
+        "Exercise 5.12: the racetrack, driven without noise (× is a crash)", (9.4, 6.2), "ab"
+    )
     for ax, (name, policy) in zip(axes, policies.items(), strict=True):
         rows = rl.problems.tracks.RIGHT_TURN.split()
         shades = {"#": 0.11, ".": 0.96, "S": 0.75, "F": 0.75}
         ax.imshow([[shades[symbol] for symbol in row] for row in rows], "gray", vmin=0, vmax=1)
         for race, color in zip(_races(track, policy), COLORS, strict=False):
             ax.plot(race[:, 1], race[:, 0], ".-", color=color)
+            if rows[race[-1, 0]][race[-1, 1]] != "F":
+                ax.plot(race[-1, 1], race[-1, 0], "X", color=color, markersize=9)
         steps = -rl.evaluate_policy(track, policy).start_value
         ax.set(
             title=f"{name}\n{steps:.2f} steps on average with noise", xlabel="column", ylabel="row"
