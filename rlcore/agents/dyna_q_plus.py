@@ -12,15 +12,14 @@ from rlcore import checks
 from rlcore.agents.base import Frame
 from rlcore.agents.dyna_q import DynaMemory, DynaQ, ModelBased
 from rlcore.agents.hooks import actor, experience, learn, remember, simulate
-from rlcore.agents.models import draw_state, imagine, knows
+from rlcore.agents.models import draw_legal, draw_state, imagine, knows
 from rlcore.agents.models.bonus import with_bonus
 from rlcore.agents.pile import record
 from rlcore.agents.table import row
 from rlcore.arrays import Array, Ints
 from rlcore.checks import MOST, setting
 from rlcore.jit import i64, kernel, u64
-from rlcore.policies.rows import LOWEST, count_from, nth_from
-from rlcore.random.draws import Bits, below, child, fold_in, high_half
+from rlcore.random.draws import Bits, child, fold_in, stir
 from rlcore.transition import NO_ACTION, Step
 
 MAX_NOVELTY = 1e200  # Bonuses that add up over the longest run then stay finite.
@@ -75,6 +74,9 @@ class DynaQPlus(ModelBased):
 
 @actor.register(DynaPlusMemory)
 def _actor(memory: DynaPlusMemory) -> Any:
+    # Once the compiler knows this, what it is told of the actor's shape holds for both.
+    if memory.plain.learner.table.q.shape[1:] != memory.explorer.table.q.shape[1:]:
+        raise AssertionError
     plain = memory.turns[0]["plain"] or memory.novelty == 0.0
     return memory.plain.learner if plain else memory.explorer
 
@@ -117,10 +119,9 @@ def dyna_q_plus(memory: DynaPlusMemory, key: Bits, first: int, end: int) -> None
     for i in range(first, end):
         step_key = fold_in(child(key, 0), i)
         state = draw_state(memory.plain.tried, step_key)
-        values = row(memory.explorer.table, state)
-        action = nth_from(values, LOWEST, below(high_half(step_key), count_from(values, LOWEST)))
+        action = draw_legal(row(memory.explorer.table, state), step_key)
         imagined = _imagine_with_bonus(memory, state, action, child(step_key, 0))
-        learn(memory.explorer, imagined, child(step_key, 1))
+        learn(memory.explorer, imagined, stir(step_key))
 
 
 @kernel

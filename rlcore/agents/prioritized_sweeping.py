@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import attrs
-import numpy as np
 
 from rlcore import checks
 from rlcore.agents.base import Frame
@@ -14,7 +13,7 @@ from rlcore.agents.hooks import actor, experience, learn, remember, simulate
 from rlcore.agents.models import Model, blank_model, store
 from rlcore.agents.models.bonus import with_bonus
 from rlcore.agents.models.branches import branch
-from rlcore.agents.sweeping.errors import step_error
+from rlcore.agents.sweeping.errors import room_to_undo, step_error
 from rlcore.agents.sweeping.predecessors import Predecessors, add_edge, note_change, take_due
 from rlcore.agents.sweeping.queue import Queue, discard, first_pair, put
 from rlcore.agents.table import estimates
@@ -50,7 +49,7 @@ class PrioritizedSweeping(ModelBased):
     threshold: float = setting(checks.number, 0, default=1e-4)
 
     def memory(self, frame: Frame) -> SweepingMemory:
-        learner, saved = self.learner.memory(frame), np.zeros(2)
+        learner, saved = self.learner.memory(frame), room_to_undo(self.learner, frame)
         predecessors = Predecessors.blank(frame.n_states, frame.n_actions)
         model, queue = blank_model(frame), Queue.blank(frame.n_states * frame.n_actions)
         return SweepingMemory(learner, saved, model, predecessors, queue, self.threshold)

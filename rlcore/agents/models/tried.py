@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlcore.arrays import Bools, Ints
+from rlcore.arrays import Bools, Ints, Row
 from rlcore.jit import i64, kernel, u64
+from rlcore.policies.rows import LOWEST, count_from, nth_from
 from rlcore.random.draws import Bits, below, high_half
 
 
@@ -59,3 +60,9 @@ def draw_action(tried: Tried, state: int, key: Bits) -> int:
     """An action tried in the state, uniformly, from the high half of the key."""
     actions = tried.actions[u64(state)]
     return i64(actions[u64(1 + below(high_half(key), actions[0]))])
+
+
+@kernel
+def draw_legal(values: Row, key: Bits) -> int:
+    """Any legal action of a row of values, tried or not, uniformly, from the key's high half."""
+    return nth_from(values, LOWEST, below(high_half(key), count_from(values, LOWEST)))

@@ -11,6 +11,8 @@ from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering, NopythonTypeInference
 
+from rlcore.jit.users import RuleError, bad_function, is_ours
+
 
 @register_pass(mutates_CFG=True, analysis_only=False)
 class TypingWithViews(NopythonTypeInference):
@@ -51,3 +53,14 @@ class KernelCompiler(CompilerBase):
         pipeline.passes = [(changes.get(step, step), name) for step, name in pipeline.passes]
         pipeline.finalize()
         return [pipeline]
+
+    def compile_extra(self, func: Any) -> Any:
+        if is_ours(func):
+            return super().compile_extra(func)
+        try:
+            return super().compile_extra(func)
+        except RuleError:
+            raise
+        except Exception as error:  # Numba's own errors have no one base class.
+            # Numba passes on an error that is not its own, instead of wrapping it at each call.
+            raise bad_function(func, error) from None
