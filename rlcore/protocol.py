@@ -43,6 +43,7 @@ from rlcore.agents.table import (
 )
 from rlcore.checks import integer, number, setting
 from rlcore.jit import kernel
+from rlcore.jit.users import RuleError
 from rlcore.policies import ILLEGAL, argmax, as_policy, expectation, maximum
 from rlcore.random.draws import Bits, below, fold_in, normal, uniform
 from rlcore.schedules import as_rate
@@ -60,6 +61,7 @@ __all__ = [
     "ModelBased",
     "OneStepLearner",
     "Pile",
+    "RuleError",
     "Step",
     "Table",
     "Tried",

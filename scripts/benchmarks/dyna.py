@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
+from speedy_q import SpeedyQ
+
 import rlcore as rl
 from benchmarks.report import Row, best_time
-from speedy_q import SpeedyQ
 
 
 def _step_cost(agent: rl.Agent, problem: rl.Problem, steps: int) -> float:
