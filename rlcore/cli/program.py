@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -16,11 +18,14 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
+    """Run a command, by default the process's own, and return its exit status."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _collect_less_garbage()
     fit_encodings()
     try:
         try:
-            return _dispatch(sys.argv[1:] if arguments is None else arguments)
+            return _dispatch(arguments)
         finally:
             _flush()
     except BrokenPipeError:
@@ -31,6 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
         note(_explain(error))
         return BAD_INPUT
+
+
+def _collect_less_garbage() -> None:
+    """Looking through Numba's objects, as they load and at the exit, is a fifth of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _flush() -> None:
