@@ -15,7 +15,7 @@ from rlcore.cli.flags.parser import Parser, add_json_flag, given, refuse
 from rlcore.cli.flags.paths import new_file, new_picture, refuse_overwriting
 from rlcore.cli.flags.problem import add_problem_flags, problem_from
 from rlcore.cli.flags.rivals import add_rival_flags, rivals_from
-from rlcore.cli.flags.run import add_budget_flags, budget_from
+from rlcore.cli.flags.run import add_budget_flags, budget_from, episode_limit
 from rlcore.cli.flags.workers import add_worker_flags, executor_from
 from rlcore.cli.output import print_json, print_table, shows_progress
 from rlcore.cli.summary import start_value, summary
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
 def _compare(args: argparse.Namespace) -> rl.Comparison:
     problem, first = problem_from(args), args.seed or 0
     agents = rivals_from(args, problem)
-    options = budget_from(args) | given(args, ("max_episode_steps", "every"))
+    options = budget_from(args) | {"max_episode_steps": episode_limit(args), "every": args.every}
     with executor_from(args) as executor, compiling():
         if args.processes:  # Compile once, here, so that each process finds the cache.
             rl.compare(agents, problem, seeds=[first], steps=1)

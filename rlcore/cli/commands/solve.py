@@ -11,7 +11,7 @@ import numpy as np
 
 import rlcore as rl
 from rlcore.arrays import Array
-from rlcore.cli import drawing
+from rlcore.cli import drawing, gym
 from rlcore.cli.flags import values
 from rlcore.cli.flags.parser import Parser, add_json_flag, given, refuse
 from rlcore.cli.flags.problem import add_problem_flags, problem_from
@@ -56,6 +56,8 @@ def run(args: argparse.Namespace) -> None:
         "error_bound": solution.error_bound,
         "iterations": solution.iterations,
     }
+    if args.horizon is None and (limit := gym.time_limit(args.gym)):
+        facts["ignored_time_limit"] = limit
     if args.json:
         listing = {"states": _states(mdp, solution.v, policy)} if args.states else {}
         return print_json(facts | listing)

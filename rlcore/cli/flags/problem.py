@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 import rlcore as rl
+from rlcore.cli import gym
 from rlcore.cli.flags import values
 from rlcore.cli.flags.parser import Parser, flag, given, refuse
 from rlcore.cli.waiting import compiling
@@ -51,6 +52,9 @@ def problem_from(args: argparse.Namespace) -> rl.Problem:
     refuse(given(args, _MAZE_ONLY), f"to {source}, only to a maze")
     if args.gamma is None:
         raise ValueError(f"{source} needs a discount: pass --gamma")
+    if args.gym is not None:
+        refuse(given(args, ["start"]), "to --gym, which has its own")
+        return gym.table(args.gym, args.gamma)
     starts = dict.fromkeys(args.start or ())
     with compiling():
         start = {label: 1 / len(starts) for label in starts} or None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import rlcore as rl
+from rlcore.cli import gym
 from rlcore.cli.flags import values
 from rlcore.cli.flags.agent import SETTINGS, add_agent_flags, agent_from, unused
 from rlcore.cli.flags.parser import Parser, flag, given, refuse
@@ -49,6 +50,10 @@ def budget_from(args: argparse.Namespace) -> dict[str, Any]:
     return given(args, _BUDGETS) or {"episodes": DEFAULT_EPISODES}
 
 
+def episode_limit(args: argparse.Namespace) -> int | None:
+    return args.max_episode_steps or gym.time_limit(args.gym)
+
+
 def run_from(args: argparse.Namespace, check: Callable[[rl.Problem], object] = id) -> rl.Run:
     """`check` sees the problem before any training, and may refuse it."""
     refuse_overwriting(args, "save")
@@ -64,7 +69,7 @@ def _begun(args: argparse.Namespace) -> rl.Run:
     problem = problem_from(args)
     agent, key = agent_from(args, problem), rl.key(args.seed or 0)
     with compiling():
-        return rl.train(agent, problem, key, steps=0, max_episode_steps=args.max_episode_steps)
+        return rl.train(agent, problem, key, steps=0, max_episode_steps=episode_limit(args))
 
 
 def _saved(path: str, args: argparse.Namespace) -> rl.Run:
