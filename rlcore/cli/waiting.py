@@ -7,7 +7,7 @@ import functools
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from rlcore.cli.output import shows_progress
@@ -57,15 +57,10 @@ def _swap_handler(old: Any, new: Any) -> None:
 
 
 @contextlib.contextmanager
-def deferred_interrupt() -> Iterator[Callable[..., bool]]:
-    """A function that says whether Ctrl-C has been pressed, which meanwhile raises nothing."""
-    presses: list[int] = []
-
-    def record(number: int, _: Any) -> None:
-        presses.append(number)
-
-    _swap_handler(signal.default_int_handler, record)
+def on_interrupt(handler: Any) -> Iterator[None]:
+    """Meanwhile Ctrl-C goes to this signal handler, and raises nothing."""
+    _swap_handler(signal.default_int_handler, handler)
     try:
-        yield lambda *_: bool(presses)
+        yield
     finally:
-        _swap_handler(record, signal.default_int_handler)
+        _swap_handler(handler, signal.default_int_handler)

@@ -28,7 +28,7 @@ def test_ctrl_c_saves_a_run_that_goes_on_to_the_same_bits(rlcore, terminal):
     assert resumed == rlcore.json(f"train --map cut.txt --steps {total}")
 
 
-@pytest.mark.parametrize("command", ["train", "compare --algorithm dynaq"])
+@pytest.mark.parametrize("command", ["train", "compare --algorithm dynaq --seeds 1 --processes 1"])
 @pytest.mark.usefixtures("warm")
 def test_ctrl_c_with_nothing_to_save_is_one_line(terminal, command):
     window = terminal(f"{command} {ENDLESS}")

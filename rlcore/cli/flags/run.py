@@ -16,7 +16,7 @@ from rlcore.cli.flags.parser import Parser, flag, given, refuse
 from rlcore.cli.flags.paths import new_file, refuse_overwriting
 from rlcore.cli.flags.problem import PROBLEM_FLAGS, add_problem_flags, problem_from
 from rlcore.cli.output import shows_progress
-from rlcore.cli.waiting import compiling, deferred_interrupt
+from rlcore.cli.waiting import compiling, on_interrupt
 
 DEFAULT_EPISODES = 5000  # The lecture's.
 _BUDGETS = "episodes", "steps"
@@ -97,8 +97,10 @@ def _finished(run: rl.Run, args: argparse.Namespace) -> rl.Run:
             f"{args.resume} already has {begun[unit]:,} {unit}, and a budget counts from "
             f"the run's beginning: pass {flag(unit)} with the total that you want"
         )
-    with compiling(), deferred_interrupt() if args.save else contextlib.nullcontext() as stopped:
-        run = rl.advance(run, **left, progress=shows_progress(), watch=stopped)
+    presses: list[int] = []
+    deferring = on_interrupt(lambda number, _: presses.append(number))
+    with compiling(), deferring if args.save else contextlib.nullcontext():
+        run = rl.advance(run, **left, progress=shows_progress(), watch=lambda _: bool(presses))
         if args.save:
             rl.save_run(run, args.save)
     if all(getattr(run, unit) < total for unit, total in budget.items()):

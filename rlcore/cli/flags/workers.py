@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import functools
 import signal
 from collections.abc import Iterator
 from concurrent import futures
 
 from rlcore.cli.flags import values
 from rlcore.cli.flags.parser import Parser
+from rlcore.cli.waiting import on_interrupt
 
 MOST_WORKERS = 1024
 PATIENCE = 15  # Seconds to wait for a scheduler, and then for its first worker.
@@ -43,11 +43,12 @@ def executor_from(
 def _processes(count: int) -> futures.Executor:
     import multiprocessing
 
-    # A fork of a process with threads can deadlock. Ctrl-C is the parent's to answer.
-    ignore_interrupts = functools.partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    return futures.ProcessPoolExecutor(
-        count, multiprocessing.get_context("spawn"), ignore_interrupts
-    )
+    # A fork of a process with threads can deadlock.
+    pool = futures.ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
+    with on_interrupt(signal.SIG_IGN):  # The workers inherit this: Ctrl-C is ours to answer.
+        for _ in range(count):
+            pool.submit(int)  # Each job starts one.
+    return pool
 
 
 @contextlib.contextmanager
