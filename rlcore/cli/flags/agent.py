@@ -53,9 +53,17 @@ def add_agent_flags(parser: Parser, **algorithm_options: Any) -> None:
 def _reader(name: str) -> tuple[Callable[[str], Any], str]:
     if name == "learner":
         return algorithm, "NAME"
+    if name == "behavior":
+        return _policy_or_class, "POLICY"
     if name in _FIELDS and "Policy" in str(_FIELDS[name].type):
         return values.policy, "POLICY"
     return values.setting, "X"
+
+
+def _policy_or_class(text: str) -> Any:
+    """A behavior that is only named leaves its settings to their own flags."""
+    policy = values.policy(text)
+    return policy if ":" in text else type(policy)
 
 
 def _help(name: str) -> str:
@@ -67,10 +75,10 @@ def _help(name: str) -> str:
     if name == "learner":
         return f"of {whose}: one of {', '.join(_LEARNERS)} (default: {DEFAULT_LEARNER})"
     default = next(iter(owners.values())).default
+    if default is None:
+        return f"of {whose}"
     lecture = f"; on a W/S/F maze, {LECTURE[name]}" if name in LECTURE else ""
-    return f"of {whose}" + f" (default: {values.spelling(default)}{lecture})" * (
-        default is not None
-    )
+    return f"of {whose} (default: {values.spelling(default)}{lecture})"
 
 
 def agent_from(args: argparse.Namespace, problem: Any) -> Agent:
@@ -100,12 +108,12 @@ def make_agent(name: str, settings: Mapping[str, Any], problem: Any) -> Agent:
 
 
 def _behavior(settings: Mapping[str, Any]) -> Any:
-    """A policy's own setting implies that policy, and fills in one that was only named."""
-    behavior = settings.get("behavior")
-    for name, cls in _POLICY_OF.items():
-        if name in settings and behavior in (None, cls()):
-            behavior = cls(**{name: settings[name]})
-    return behavior
+    """A policy's own setting implies that policy, unless another is named."""
+    implied = (cls for name, cls in _POLICY_OF.items() if name in settings)
+    behavior = settings.get("behavior") or next(implied, None)
+    if not isinstance(behavior, type):
+        return behavior
+    return behavior(**{x: settings[x] for x in attrs.fields_dict(behavior) if x in settings})
 
 
 def settings_of(agent: Agent) -> dict[str, Any]:
@@ -123,8 +131,7 @@ def unused(settings: Mapping[str, Any], agent: Agent) -> list[str]:
     own = settings_of(agent)
 
     def agrees(name: str, value: Any) -> bool:
-        only_named = name == "behavior" and value == type(own[name])()
-        return only_named or np.array_equal(own[name], value)
+        return value is type(own[name]) or np.array_equal(own[name], value)
 
     return [name for name, x in settings.items() if name not in own or not agrees(name, x)]
 
@@ -137,6 +144,5 @@ def description(agent: Agent) -> str:
     """Such as "dynaq over doubleq with the behavior softmax:1"."""
     settings = settings_of(agent)
     over = f" over {settings['learner']}" if "learner" in settings else ""
-    return (
-        f"{settings['algorithm']}{over} with the behavior {values.spelling(settings['behavior'])}"
-    )
+    behavior = values.spelling(settings["behavior"])
+    return f"{settings['algorithm']}{over} with the behavior {behavior}"

@@ -36,14 +36,10 @@ def add_run_flags(parser: Parser) -> None:
     add_problem_flags(parser)
     add_agent_flags(parser)
     group = add_budget_flags(parser)
-    group.add_argument(
-        "--save", type=new_file, metavar="FILE", help="write the run, also on Ctrl-C"
-    )
-    read = group.add_mutually_exclusive_group().add_argument
+    add, read = group.add_argument, group.add_mutually_exclusive_group().add_argument
+    add("--save", type=new_file, metavar="FILE", help="write the run, also on Ctrl-C")
     read("--policy", metavar="FILE", help="read a saved run instead of training")
-    read(
-        "--resume", metavar="FILE", help="go on with a saved run; budgets count from its beginning"
-    )
+    read("--resume", metavar="FILE", help="go on with a saved run, to the budget in all")
 
 
 def budget_from(args: argparse.Namespace) -> dict[str, Any]:
@@ -90,13 +86,7 @@ def _saved(path: str, args: argparse.Namespace) -> rl.Run:
 def _finished(run: rl.Run, args: argparse.Namespace) -> rl.Run:
     """The run at the end of its budget, and saved if that was asked for."""
     budget = budget_from(args)
-    left = {unit: total - getattr(run, unit) for unit, total in budget.items()}
-    begun = {"episodes": run.episodes + (run.position.length > 0), "steps": run.steps}
-    for unit in (unit for unit in budget if budget[unit] < begun[unit]):
-        raise ValueError(
-            f"{args.resume} already has {begun[unit]:,} {unit}, and a budget counts from "
-            f"the run's beginning: pass {flag(unit)} with the total that you want"
-        )
+    left = _left(budget, run, args.resume)
     presses: list[int] = []
     deferring = on_interrupt(lambda number, _: presses.append(number))
     with compiling(), deferring if args.save else contextlib.nullcontext():
@@ -104,8 +94,18 @@ def _finished(run: rl.Run, args: argparse.Namespace) -> rl.Run:
         if args.save:
             rl.save_run(run, args.save)
     if all(getattr(run, unit) < total for unit, total in budget.items()):
-        files = ["--resume", str(args.save), "--save", str(args.save)]
         totals = [word for unit, total in budget.items() for word in (flag(unit), str(total))]
-        again = shlex.join(["rlcore", "train", *files, *totals])
-        raise KeyboardInterrupt(f"saved after {run.steps:,} steps. To go on: {again}")
+        again = shlex.join(["--resume", str(args.save), "--save", str(args.save), *totals])
+        raise KeyboardInterrupt(f"saved after {run.steps:,} steps. To go on: rlcore train {again}")
     return run
+
+
+def _left(budget: dict[str, Any], run: rl.Run, path: str) -> dict[str, Any]:
+    begun = {"episodes": run.episodes + (run.position.length > 0), "steps": run.steps}
+    for unit, total in budget.items():
+        if total < begun[unit]:
+            raise ValueError(
+                f"{path} already has {begun[unit]:,} {unit}, and a budget counts from the run's "
+                f"beginning: pass {flag(unit)} with the total that you want"
+            )
+    return {unit: total - getattr(run, unit) for unit, total in budget.items()}

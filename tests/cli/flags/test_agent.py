@@ -63,7 +63,7 @@ def test_every_agent_has_a_name_and_a_flag_for_each_setting(rlcore, cls):
         ("--target greedy", "--target does not apply to dynaq over doubleq"),
         ("--epsilon 0.1 --temperature 1", "--temperature does not apply"),
         ("--behavior greedy --epsilon 0.1", "--epsilon does not apply"),
-        ("--behavior softmax:2 --temperature 3", "--temperature does not apply"),
+        ("--behavior softmax:1 --temperature 3", "--temperature does not apply"),
         ("--learner montecarlo", "--learner must be one of"),
         ("--algorithm ppo", "no algorithm 'ppo': choose from"),
         ("--alpha 2", "alpha must be from 0 to 1, not 2"),

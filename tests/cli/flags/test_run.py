@@ -40,6 +40,7 @@ def test_a_policy_is_read_and_not_trained(rlcore, saved):
         ("--resume run.npz --algorithm q", "not trained with this --algorithm"),
         ("--resume run.npz --epsilon 0.1", "not trained with this --epsilon"),
         ("--resume run.npz --behavior softmax", "not trained with this --behavior"),
+        ("--resume run.npz --behavior epsilongreedy:0.1", "not trained with this --behavior"),
         ("--resume run.npz --seed 0", "not trained with this --seed"),
         ("--resume run.npz --max-episode-steps 8", "not trained with this --max-episode-steps"),
         ("--resume run.npz --steps 9", "already has 10 steps"),
