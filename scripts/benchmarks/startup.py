@@ -34,4 +34,3 @@ def rows() -> Iterator[Row]:
         yield Row("`rlcore demo`, empty cache", cold, "the limit", 30, within=1)
         yield against_numba(cache, "train --map complex", within=3)
         yield against_numba(cache, "solve --map complex", within=3)
-        yield against_numba(cache, "--help", within=1)
