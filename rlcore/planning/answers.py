@@ -72,8 +72,9 @@ def q_table(mdp: MDP, full: Choices, v: Floats | None) -> Floats:
 
 
 def actions(mdp: MDP, policy: Ints) -> Ints:
-    """Actions from choices, with states along the last axis."""
-    chosen = policy - np.arange(0, mdp.n_states * mdp.n_actions, mdp.n_actions)
+    """Actions from choices, with states along the last axis. It takes over an int64 array."""
+    chosen = np.asarray(policy, np.int64)
+    chosen -= np.arange(0, mdp.n_states * mdp.n_actions, mdp.n_actions)
     chosen[..., _terminal(mdp)] = -1
     return chosen
 

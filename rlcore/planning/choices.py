@@ -43,6 +43,11 @@ class Choices(NamedTuple):
         return len(self.rewards) + len(self.next_states)
 
     @property
+    def widest(self) -> int:
+        """The most outcomes that a choice has."""
+        return int(np.diff(self.offsets).max())
+
+    @property
     def owners(self) -> Ints:
         """The state of each choice."""
         return np.arange(self.n_states, dtype=np.uint32).repeat(np.diff(self.firsts))

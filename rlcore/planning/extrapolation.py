@@ -19,7 +19,7 @@ from rlcore.planning.following import Chain, adopt, empty_chain, follow
 
 
 def extrapolated_estimates(model: Choices, goal: float) -> Iterator[tuple[Floats, int]]:
-    """Values with the sweeps so far, if the spread of their changes keeps shrinking quickly."""
+    """Values with the rounds so far, if the spread of their changes keeps shrinking quickly."""
     n, gamma = model.n_states, model.gamma
     v, spare, policy, chain = np.zeros(n), np.empty(n), np.empty(n, np.uint32), empty_chain(model)
     enough, allowed = 2 * goal * (1 - gamma), np.inf
@@ -28,9 +28,8 @@ def extrapolated_estimates(model: Choices, goal: float) -> Iterator[tuple[Floats
     with Cores(model) as cores:
         for rounds in range(1, 100):
             v, spare = spare, v
-            lows, highs, changes = zip(
-                *cores.run(improve, model, spare, v, policy, chain), strict=True
-            )
+            shares = cores.run(improve, model, spare, v, policy, chain)
+            lows, highs, changes = zip(*shares, strict=True)
             spread = max(highs) - min(lows)
             if not spread < allowed:
                 return

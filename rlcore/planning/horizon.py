@@ -26,11 +26,11 @@ def backward_induction(mdp: MDP, horizon: int, tolerance: float | None) -> Solut
             f"{MAX_PAIRS:,} actions"
         )
     model, v, before = choices_of(mdp), np.zeros(n), np.zeros(n)
-    policy, sizes, stride = np.empty((horizon, n), np.uint32), 0.0, CHUNK // model.size + 1
+    policy, sizes, stride = np.empty((horizon, n), np.int64), 0.0, CHUNK // model.size + 1
     stake = float(abs(model.stakes).max())
     for end in range(horizon, 0, -stride):
         sizes = _induct(model, v, before, policy[max(0, end - stride) : end], stake, sizes)
-    bound = rounding(int(np.diff(model.offsets).max())) * sizes * ROUND_UP + horizon * TINY
+    bound = rounding(model.widest) * sizes * ROUND_UP + horizon * TINY
     require_bound(mdp, v, bound, tolerance)
     q = q_table(mdp, model, before if horizon else None)
     return Solution(v, q, actions(mdp, policy), bound, horizon, mdp.start)

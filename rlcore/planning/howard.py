@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlcore.arrays import Floats, Ints
+from rlcore.arrays import Bools, Floats, Ints
 from rlcore.mdp.outcomes import EPSILON
 from rlcore.planning.backup import choice_values
 from rlcore.planning.choices import Choices
@@ -17,6 +17,7 @@ from rlcore.planning.residuals import residuals
 from rlcore.planning.routes import UNREACHED, heading, route_from, route_to, stranded
 
 SETBACKS = 3  # In exact arithmetic values only rise, so rounds where they do not are chasing noise.
+CREEPING = 12  # Rounds of looking ahead, after which a frontier seems to be creeping along.
 
 
 class Improved(NamedTuple):
@@ -35,7 +36,7 @@ def improve(
     others carry each gain back through the model.
     """
     values = policy_values(model, policy, Values.of(np.zeros(model.n_states)))
-    rounds, setbacks = 1, 0
+    rounds, setbacks, reach = 1, 0, 64
     while setbacks < SETBACKS:
         gains = _clear_gains(model, values, policy)
         if not gains.max() > 0:
@@ -45,14 +46,40 @@ def improve(
             better = np.where(gains[greedy] > 0, greedy, policy)
         else:
             better = look_ahead(model.paying(gains), policy)
-        lost = stranded(model, better)
-        if until_endless and lost.any():
+        if until_endless and stranded(model, better).any():
             return Improved(values, policy, rounds, better)
-        better = np.where(lost, policy, better)
+        better = _sure_to_end(model, better, policy)
         new = policy_values(model, better, values)
-        setbacks += not ((new.high - values.high) + (new.low - values.low)).sum() > 0
+        if rounds > plain_rounds + CREEPING:
+            better, new, reach = _leap(model, better, new, better != policy, reach)
+        setbacks += not new.minus(values).sum() > 0
         values, policy, rounds = new, better, rounds + 1
     return Improved(values, policy, rounds, None)
+
+
+def _leap(
+    model: Choices, policy: Ints, values: Values, frontier: Bools, reach: int
+) -> tuple[Ints, Values, int]:
+    """Lead the poorer states within reach to the frontier too, wherever that proves better.
+
+    Along a random walk, a gain fades within a few states. A reach that doubles soon crosses it.
+    """
+    legal, roots = model.legal, np.flatnonzero(frontier)
+    route = route_from(model, legal, roots, len(roots))
+    poorer = values.high <= values.high[roots].max(initial=-np.inf)
+    led = poorer & ~frontier & (route.depths <= reach)
+    bold = _sure_to_end(model, np.where(led, heading(model, route, legal), policy), policy)
+    gains = policy_values(model, bold, values).minus(values)
+    wins = (gains > EPSILON * abs(values.high).max()) & (bold != policy)
+    if not wins.any():
+        return policy, values, reach // 4 + 1
+    policy = _sure_to_end(model, np.where(wins, bold, policy), policy)
+    return policy, policy_values(model, policy, values), min(2 * reach, model.n_states)
+
+
+def _sure_to_end(model: Choices, proposal: Ints, policy: Ints) -> Ints:
+    """The proposal, but the old policy wherever that would never end."""
+    return np.where(stranded(model, proposal), policy, proposal)
 
 
 def brisk_policy(model: Choices, v: Floats) -> Ints:

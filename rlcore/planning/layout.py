@@ -17,16 +17,12 @@ def arrange(model: Choices, order: Ints) -> Choices:
     state. Outcomes that end or stay get the probability 0, so none is marked as terminated.
     """
     places = restore(np.arange(len(order), dtype=np.uint32), order)
-    firsts, starts = (
-        _new_starts(model.firsts, order),
-        _new_starts(model.offsets[model.firsts], order),
-    )
+    firsts = _new_starts(model.firsts, order)
+    starts = _new_starts(model.offsets[model.firsts], order)
     offsets, rewards = np.empty_like(model.offsets), np.empty_like(model.rewards)
     outcomes = np.empty_like(model.next_states), np.empty_like(model.probabilities)
-    offsets[0] = 0
-    layout = Choices(
-        firsts, offsets, *outcomes, np.zeros(starts[-1], np.bool_), rewards, rewards, 1.0
-    )
+    offsets[0], terminated = 0, np.zeros(starts[-1], np.bool_)
+    layout = Choices(firsts, offsets, *outcomes, terminated, rewards, rewards, 1.0)
     on_cores(_copy_states, model, places, starts, layout)
     return Choices._make(map(read_only, layout))
 
@@ -55,9 +51,8 @@ def _copy_states(
             outcomes = range(u64(model.offsets[choice]), u64(model.offsets[choice + u64(1)]))
             leaving = 0.0 if len(outcomes) else 1.0
             for i in outcomes:
-                leaving += model.probabilities[i] * (
-                    model.terminated[i] | (model.next_states[i] != s)
-                )
+                leaves = model.terminated[i] | (model.next_states[i] != s)
+                leaving += model.probabilities[i] * leaves
             leaving, reward = (1.0 - model.gamma) + model.gamma * leaving, model.rewards[choice]
             # A choice that never leaves is hopeless, unless it gains: that must come to light.
             repeats = 1.0 / max(leaving, 1.0 if reward > 0.0 and leaving == 0.0 else 1e-300)

@@ -53,3 +53,6 @@ class Values(NamedTuple):
     def plus(self, step: Floats) -> Values:
         high, lost = two_sum(self.high, step)
         return Values(*two_sum(high, lost + self.low))
+
+    def minus(self, other: Values) -> Floats:
+        return (self.high - other.high) + (self.low - other.low)

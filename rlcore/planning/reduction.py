@@ -102,7 +102,7 @@ def _free_loops(mdp: MDP, full: Choices, closed: Bools) -> tuple[Bools, Ints]:
 def _pay_nothing(mdp: MDP, full: Choices, among: Bools) -> Bools:
     """The choices whose mean reward is exactly 0."""
     paid = full.marks(full.holders(mdp.entries.rewards != 0))
-    doubt = rounding(np.diff(full.offsets)) * abs(full.stakes) + TINY  # type: ignore[arg-type]
+    doubt = rounding(full.widest) * abs(full.stakes) + TINY
     free = among & ~paid
     for choice in np.flatnonzero(among & paid & (abs(full.rewards) <= doubt)).tolist():
         outcomes = mdp.outcomes(*divmod(choice, mdp.n_actions))

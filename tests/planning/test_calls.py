@@ -96,6 +96,18 @@ def test_a_walk_of_3_to_the_100_steps_is_refused():
         rl.solve(build([[left, right]], [0.75, 0.25], -1, 1, [99]))
 
 
+def test_sweeps_that_stall_at_a_wrong_answer_point_to_solve():
+    # The first sweep sees 1, which waiting then keeps, since its cost is lost to rounding.
+    rows = {
+        0: {0: [(1, 0, -1e-20, False)], 1: [(1, 1, 1, False)]},
+        1: {0: [(1, 1, -2, True)]},
+    }
+    mdp = rl.MDP.from_table(rows, gamma=1)
+    assert rl.solve(mdp).v.tolist() == [-1, -2]
+    with pytest.raises(ValueError, match=r"stalled.*rl\.solve"):
+        rl.value_iteration(mdp)
+
+
 def test_sweeps_that_would_take_years_point_to_solve():
     with pytest.raises(ValueError, match=r"too slowly.*rl\.solve"):
         rl.value_iteration(tangle(1000, 1 - 1e-9))

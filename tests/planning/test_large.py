@@ -40,6 +40,17 @@ def test_a_fair_walk_that_may_rest_wins_in_proportion(plan):
     assert_close(solution, np.where(here < N - 1, here / (N - 1), 0), 1e-16)
 
 
+@exact_planners
+def test_a_walk_that_may_quit_goes_on_from_far_away(plan):
+    here, left, right = line(N)
+    cost, edge = 2.0**-28, N - 1 - 2**14  # Where the parabola below touches 0.
+    rewards = np.tile([0.0, -cost], (N, 1))
+    rewards[N - 2, 1] += 0.5
+    solution = plan(build([[0 * here, 0 * here], [left, right]], 0.5, rewards, 1, [0, N - 1]))
+    assert_close(solution, np.where(here < N - 1, cost * np.maximum(here - edge, 0) ** 2, 0))
+    assert solution.iterations < 200
+
+
 def test_one_pit_dooms_a_whole_walk():
     here, left, right = line(N)
     right[0] = 0
