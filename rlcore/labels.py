@@ -16,8 +16,14 @@ _PLAIN = frozenset({int, str, bool, type(None)})
 
 def as_label(value: Any, name: str = "a label") -> Label:
     """The value in plain Python types: NumPy's scalars and named tuples lose their classes."""
-    if type(value) in _PLAIN or (type(value) is tuple and _PLAIN.issuperset(map(type, value))):
+    if type(value) in _PLAIN:
         return value
+    if type(value) is tuple:
+        for part in value:  # Three times as fast as `all`, and every step comes this way.
+            if type(part) not in _PLAIN:
+                break
+        else:
+            return value
     if isinstance(value, tuple):
         return tuple([as_label(part, name) for part in value])
     if isinstance(value, np.bool_):
@@ -51,15 +57,17 @@ def observation_label(observation: Any) -> Label:
 
 
 def label_number(label: Label) -> int:
-    """64 bits that stand for a label in every process. An index stands for itself."""
+    """63 bits that stand for a label in every process. An index stands for itself."""
     if isinstance(label, int) and 0 <= label < 2**63:
         return int(label)
-    text = ascii(_without_bools(label))
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little")
+    text = ascii(label)
+    if "True" in text or "False" in text:
+        text = ascii(_without_bools(label))
+    return int.from_bytes(hashlib.blake2s(text.encode()).digest()[:8]) >> 1
 
 
 def _without_bools(label: Label) -> Label:
     """To Python, True and 1 are one label."""
     if isinstance(label, tuple):
-        return tuple([part if type(part) is int else _without_bools(part) for part in label])
+        return tuple(map(_without_bools, label))
     return int(label) if isinstance(label, bool) else label

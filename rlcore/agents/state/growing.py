@@ -17,6 +17,7 @@ from rlcore.agents.state.rows import Rows
 from rlcore.agents.state.version import Version
 from rlcore.agents.table import Table
 from rlcore.arrays import Bools
+from rlcore.jit import one_signature
 from rlcore.labels import Label, as_label, label_number, observation_label
 from rlcore.mdp import Spec
 from rlcore.mdp.spec import check_size
@@ -24,6 +25,8 @@ from rlcore.random.draws import Bits, fold_in
 from rlcore.transition import StepFields, Transition
 
 R = TypeVar("R")
+
+_fold_in = one_signature(fold_in)  # A fifth of the time that Python's integers take.
 
 
 class ObservationSpec(Spec):
@@ -41,8 +44,9 @@ class Opener:
     """Begins the row of a label. It depends on the init key and the label, and on nothing else."""
 
     def __init__(self, agent: Agent, spec: Spec, key: Bits) -> None:
-        self.agent, self.spec, self.key = agent, spec, key
         self._initial, self._noise = agent.base_learner.initial_q, agent.base_learner.initial_noise
+        # Without noise the key decides nothing, so it must not tell two states apart.
+        self.agent, self.spec, self.key = agent, spec, key if self._noise else 0
         if not isinstance(self._initial, float):
             raise ValueError("with n_states=None, initial_q must be a number, not an array")
         self._everything = np.ones(spec.n_actions, np.bool_)
@@ -65,7 +69,7 @@ class Opener:
         return self._everything if mask is None else mask
 
     def open(self, memory: Any, row: int, label: Label, legal: Bools) -> None:
-        key = fold_in(self.key, label_number(label)) if self._noise else 0
+        key = _fold_in(self.key, label_number(label)) if self._noise else 0
         for q_of in self._getters:
             open_row(q_of(memory), row, self._initial, self._noise, key, legal)
 
@@ -109,7 +113,7 @@ class GrowingRows(Rows):
             self.opener.open(memory, self.count, label, legal)
             return reader(memory, self.count, argument)
 
-        return version.read(read_spare_row) if legal.any() else None
+        return version.read(read_spare_row) if 1 in legal.tobytes() else None
 
     def place(self, version: Version, t: Transition) -> tuple[Rows, Version, StepFields]:
         rows, s = self, self._index.get(t.state, self.count)
