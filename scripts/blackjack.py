@@ -12,11 +12,12 @@ SUMS, DEALER_CARDS = range(11, 22), range(1, 11)
 COLOURS = {"stick": "#0072b2", "hit": "#f0c987"}  # In the order of the actions.
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--episodes", type=int, default=1_000_000)
+parser.add_argument("--episodes", type=int, default=500_000)
 parser.add_argument("--out", default="blackjack.png")
 args = parser.parse_args()
 
-agent = rl.MonteCarlo(behavior=rl.EpsilonGreedy(rl.Linear(0.5, 0.05, steps=args.episodes)))
+# It plays at random, and learns the values of the greedy policy.
+agent = rl.OffPolicyMonteCarlo(behavior=rl.EpsilonGreedy(1.0))
 result = rl.gym.train(
     agent, "Blackjack-v1", rl.key(0), gamma=1, episodes=args.episodes, progress=True
 )
