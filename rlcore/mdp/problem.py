@@ -38,6 +38,11 @@ class Problem(Frozen):
         swap_episode, swap_step = self.swap
         return self.phases[-1 if episode >= swap_episode or step >= swap_step else 0]
 
+    def last_phase(self, episodes: int, steps: int, mid_episode: bool) -> int:
+        """The index of the phase in which a run that has come this far took its last step."""
+        mdp = self.mdp_at(max(0, episodes - (not mid_episode)), max(0, steps - 1))
+        return 0 if mdp is self.phases[0] else len(self.phases) - 1
+
 
 def as_problem(problem: Any) -> Problem:
     if not isinstance(problem, Problem):

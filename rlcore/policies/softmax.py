@@ -13,7 +13,7 @@ from rlcore.elementary import exp
 from rlcore.jit import kernel
 from rlcore.policies.base import Policy, choose, distribution, expectation, probability
 from rlcore.policies.rows import argmax, entry, maximum, width
-from rlcore.random.draws import Bits, uniform
+from rlcore.random.draws import Bits, fold_in, uniform
 from rlcore.schedules import Progress
 
 
@@ -59,12 +59,31 @@ def _probability(weights: _Weights, value: float) -> float:
 
 @choose.register(Boltzmann)
 def _choose(policy: Boltzmann, row: Any, progress: Progress, key: Bits) -> int:
-    weights, u, cumulative = distribution(policy, row, progress), uniform(key), 0.0
+    """Draw by cheap ceilings on the weights, and keep the draw with the chance weight / ceiling."""
+    best, total = maximum(row), 0.0
     for a in range(width(row)):
-        cumulative += probability(weights, entry(row, a))
-        if u < cumulative:
-            return a
-    return argmax(row)  # Rounding left the sum just short of 1.
+        total += _ceiling(entry(row, a), best, policy.temperature)
+    for _ in range(64 * width(row)):  # All fail with a chance under e⁻⁶⁴.
+        u = uniform(key) * total
+        for a in range(width(row)):
+            value = entry(row, a)
+            ceiling = _ceiling(value, best, policy.temperature)
+            if u < ceiling:
+                if value == best or u < _weight(value, best, policy.temperature):
+                    return a
+                break
+            u -= ceiling
+        key = fold_in(key, 0)
+    return argmax(row)
+
+
+@kernel
+def _ceiling(value: float, best: float, temperature: float) -> float:
+    """At least the weight, as exp(-x) ≤ (8 / (8 + x))⁸."""
+    power = 8.0 * temperature / (8.0 * temperature + (best - value))
+    power *= power
+    power *= power
+    return power * power
 
 
 @expectation.register(Boltzmann)
