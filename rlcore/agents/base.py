@@ -12,6 +12,7 @@ from rlcore.agents.table import DoubleTable, Table
 from rlcore.arrays import Floats, Frozen, read_only
 from rlcore.checks import setting
 from rlcore.encoding import digest
+from rlcore.mdp import Spec
 from rlcore.policies import EpsilonGreedy, Policy, as_policy
 from rlcore.schedules import Rate, as_rate, compile_rate, counts_visits
 
@@ -47,6 +48,10 @@ class Agent(Frozen):
         states has them on its first axis.
         """
         raise NotImplementedError
+
+    def updates_per_step(self, spec: Spec) -> int:
+        """About the most that a real step leads to. It sizes the chunks between Ctrl-C checks."""
+        return 1 + planning_steps_of(self)
 
     def check_memory(self, memory: Any) -> None:
         """Raise a ValueError if a memory from a file could lead compiled code astray.

@@ -13,6 +13,7 @@ from rlcore.agents.table import Table, count_visit, move_toward
 from rlcore.agents.trail import check_trail, empty_trail, forget_oldest, step_at
 from rlcore.checks import setting
 from rlcore.jit import i64, kernel
+from rlcore.mdp import Spec
 from rlcore.transition import Step
 
 
@@ -27,6 +28,9 @@ class NStepLearner(Learner):
 
     def trail(self) -> Pile:
         return empty_trail(self.n, reward=float)
+
+    def updates_per_step(self, spec: Spec) -> int:
+        return self.n
 
     def check_memory(self, memory: Any) -> None:
         check_trail(memory.table, memory.trail)

@@ -14,6 +14,7 @@ from rlcore.agents.table import Table, count_visit, row, step_size
 from rlcore.agents.trail import checked_steps, empty_trail, extend, step_at
 from rlcore.checks import setting
 from rlcore.jit import kernel, u64
+from rlcore.mdp import Spec
 from rlcore.policies import entry
 from rlcore.targets import td_target
 from rlcore.transition import Step
@@ -36,6 +37,9 @@ class TraceLearner(Learner):
 
     def trail(self, frame: Frame) -> Pile:
         return empty_trail(frame.n_states * frame.n_actions, trace=float, alpha=float)
+
+    def updates_per_step(self, spec: Spec) -> int:
+        return int(min(spec.legal.size, 37 / max(1 - spec.gamma * self.trace_decay, FAINT)))
 
     def check_memory(self, memory: Any) -> None:
         pairs = checked_steps(memory.table, memory.trail)

@@ -4,18 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
-from rlcore.training import Result, Run
+from rlcore.training import Result
 
 RECENT = 100  # Episodes.
-
-
-def start_value(run: Run) -> float:
-    """The agent's mean value of the state in which an episode begins."""
-    start: Any = run.problem.phases[0].start
-    possible = np.flatnonzero(start)
-    return float((start[possible] * run.state.v[possible]).sum())
 
 
 def summary(result: Result, value: float) -> dict[str, Any]:

@@ -21,16 +21,9 @@ class Walk(NamedTuple):
         return self.transitions[-1].terminated
 
 
-def last_phase(run: rl.Run) -> int:
-    """The phase of the problem in which a run took its last step."""
-    episode = run.episodes if run.position.length else max(run.episodes - 1, 0)
-    mdp = run.problem.mdp_at(episode, max(run.steps - 1, 0))
-    return 0 if mdp is run.problem.phases[0] else -1
-
-
 def greedy_walk(run: rl.Run, key: rl.Key, state: int | None = None) -> Walk:
     """From a state, or else from a start that the key draws."""
-    mdp, policy = run.problem.phases[last_phase(run)], run.state.policy
+    mdp, policy = run.problem.phases[run.last_phase], run.state.policy
     reset_key, step_key = rl.split(key)
     state = rl.reset(mdp, reset_key) if state is None else state
     trapped = chain_of(mdp, checked_policy(mdp, policy)[1]).endless[0]

@@ -25,11 +25,10 @@ class RmsError(Frozen):
     exact: Floats = attrs.field(converter=read_only, eq=digest)  # (phases, S); NaN where unscored.
 
     def __call__(self, run: Run) -> float:
-        at, v = run.position, run.state.v
+        v = run.state.v
         if len(v) != self.exact.shape[1] or len(self.exact) > len(run.problem.phases):
             raise ValueError(f"this value_error was made for another problem than {run.problem}")
-        last = run.problem.mdp_at(max(0, at.episodes - (at.length == 0)), max(0, at.steps - 1))
-        exact = self.exact[0 if last is run.problem.phases[0] else -1]
+        exact = self.exact[min(run.last_phase, len(self.exact) - 1)]
         errors = (v - exact)[~np.isnan(exact)]
         # A running sum adds from left to right, so that every machine gets the same bits.
         return math.sqrt(np.square(errors).cumsum()[-1] / len(errors))

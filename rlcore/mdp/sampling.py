@@ -8,6 +8,7 @@ from rlcore import checks
 from rlcore.jit import one_signature
 from rlcore.mdp.model import MDP
 from rlcore.mdp.problem import Problem, fixed_mdp
+from rlcore.mdp.starts import required_start
 from rlcore.mdp.world import draw_outcome, draw_start
 from rlcore.random import Key, bits_of
 from rlcore.transition import Transition
@@ -34,8 +35,7 @@ def step(problem: Problem, s: int, a: int, key: Key) -> Transition:
 
 
 def require_start(mdp: MDP) -> None:
-    if mdp.start is None:
-        raise ValueError("this problem has no start state: pass start= when you build it")
+    required_start(mdp.start)
 
 
 def why_illegal(state: Any, action: int | None, terminal: bool) -> str:

@@ -14,12 +14,12 @@ from rlcore.encoding import digest
 from rlcore.jit import compiled, i64, kernel, u64
 from rlcore.mdp import Problem, fixed_mdp
 from rlcore.mdp.sampling import require_start
+from rlcore.mdp.starts import mean_over_starts
 from rlcore.mdp.world import World, draw_outcome, draw_start
 from rlcore.planning.answers import actions, quietly, require_bound
 from rlcore.planning.backup import CHUNK, backup, choice_values
 from rlcore.planning.choices import Choices, choices_of
 from rlcore.planning.one_step import checked_values
-from rlcore.planning.solution import mean_over_starts
 from rlcore.random import Key, bits_of
 from rlcore.random.draws import Bits, below, child, fold_in
 

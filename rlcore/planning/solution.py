@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import attrs
-import numpy as np
 
 from rlcore.arrays import Array, Floats, Frozen, read_only
 from rlcore.encoding import digest
+from rlcore.mdp.starts import mean_over_starts
 
 
 @attrs.frozen(repr=False)
@@ -36,10 +36,3 @@ class Solution(Frozen):
             f"Solution({len(self.v):,} states, {start}error_bound={self.error_bound:.2g}, "
             f"iterations={self.iterations})"
         )
-
-
-def mean_over_starts(start: Floats | None, v: Floats) -> float:
-    if start is None:
-        raise ValueError("this problem has no start state: pass start= when you build it")
-    possible = np.flatnonzero(start)  # 0 times a dead end's -inf is NaN.
-    return float((start[possible] * v[possible]).sum())

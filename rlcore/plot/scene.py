@@ -83,13 +83,10 @@ def _phase(problem: Maze | MDP, learned: Any, phase: int | None) -> int:
     if sum(fits) == 1:
         return fits.index(True)
     if isinstance(learned, Result):
-        episode = learned.episodes - (learned.position.length == 0)
-    elif isinstance(learned, AgentState) and problem.swap[0] == checks.MOST:
-        episode = 0
-    else:
-        raise ValueError("this maze changes: pass phase=0 for its first walls, or 1 for its last")
-    last = problem.mdp_at(max(episode, 0), max(learned.steps - 1, 0))
-    return int(last is problem.phases[1])
+        return problem.last_phase(learned.episodes, learned.steps, learned.position.length > 0)
+    if isinstance(learned, AgentState) and problem.swap[0] == checks.MOST:
+        return problem.last_phase(0, learned.steps, True)
+    raise ValueError("this maze changes: pass phase=0 for its first walls, or 1 for its last")
 
 
 def _solves(mdp: MDP, solution: Solution) -> bool:

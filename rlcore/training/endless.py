@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from rlcore.agents.base import planning_steps_of
 from rlcore.mdp import MDP
 from rlcore.training.loop import Position
 from rlcore.training.run import Run
@@ -26,7 +25,7 @@ def check_ends(mdp: MDP, at: Position) -> None:
 def longest_episode(run: Run) -> int:
     """Past this many steps an episode counts as stuck. Exploring takes about pairs² at worst."""
     pairs = run.state.spec.legal.size
-    return max(10**8 // (1 + planning_steps_of(run.agent)), 10 * pairs**2)
+    return max(10**8 // run.agent.updates_per_step(run.state.spec), 10 * pairs**2)
 
 
 def stuck(mdp: MDP, at: Position) -> ValueError:

@@ -9,6 +9,7 @@ from rlcore.agents.state import AgentState
 from rlcore.arrays import Floats, Frozen, Ints
 from rlcore.encoding import digest
 from rlcore.mdp import Problem
+from rlcore.mdp.starts import mean_over_starts
 from rlcore.random import Key
 from rlcore.training.episode_log import EpisodeLog
 from rlcore.training.loop import Position
@@ -72,3 +73,13 @@ class Run(Result):
 
     problem: Problem
     max_episode_steps: int | None
+
+    @property
+    def last_phase(self) -> int:
+        """The index in `problem.phases` of the model in which it took its last step."""
+        return self.problem.last_phase(self.episodes, self.steps, self.position.length > 0)
+
+    @property
+    def start_value(self) -> float:
+        """The agent's mean value of the state in which an episode begins."""
+        return mean_over_starts(self.problem.phases[0].start, self.state.v)

@@ -144,7 +144,7 @@ def _go_on(
 
 
 def _step_work(run: Run) -> int:
-    return (1 + planning_steps_of(run.agent)) * run.state.spec.n_actions
+    return run.agent.updates_per_step(run.state.spec) * run.state.spec.n_actions
 
 
 def _chunk_steps(run: Run, memory: Any) -> int:

@@ -18,7 +18,7 @@ from rlcore.cli.flags.rivals import add_rival_flags, rivals_from
 from rlcore.cli.flags.run import add_budget_flags, budget_from, episode_limit
 from rlcore.cli.flags.workers import add_worker_flags, executor_from
 from rlcore.cli.output import print_json, print_table, shows_progress
-from rlcore.cli.summary import start_value, summary
+from rlcore.cli.summary import summary
 from rlcore.cli.waiting import compiling
 from rlcore.experiments.curves import mean_curve
 
@@ -87,7 +87,7 @@ def _plot(result: rl.Comparison, path: Path) -> None:
 
 
 def _by_seed(result: rl.Comparison, name: str) -> dict[str, list[Any]]:
-    facts = [summary(run, start_value(run)) for run in result.runs[name]]
+    facts = [summary(run, run.start_value) for run in result.runs[name]]
     columns = {fact: [of_run[fact] for of_run in facts] for fact in facts[0]}
     if all(measured := result.measurements[name]):
         columns["value_error"] = [errors[-1] for errors in measured]

@@ -13,7 +13,6 @@ from rlcore.cli.flags.agent import make_agent
 from rlcore.cli.flags.parser import Parser
 from rlcore.cli.flags.problem import DEFAULT_MAZE
 from rlcore.cli.flags.run import DEFAULT_EPISODES
-from rlcore.cli.summary import start_value
 from rlcore.cli.waiting import compiling
 from rlcore.cli.walk import Walk, drawn, greedy_walk
 
@@ -56,7 +55,7 @@ def _panel(runs: list[rl.Run], walks: list[Walk], exact: float, shortest: int) -
         *(lengths(*span) for span in SPANS),
         "",
         "Start value",
-        row("  learned", *(f"{start_value(run):.2f}" for run in runs)),
+        row("  learned", *(f"{run.start_value:.2f}" for run in runs)),
         row("  exact", *[f"{exact:.2f}"] * 2),
         "",
         "Steps from the first start",

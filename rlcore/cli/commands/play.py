@@ -13,7 +13,7 @@ from rlcore.cli.flags.parser import Parser
 from rlcore.cli.flags.run import add_run_flags, run_from
 from rlcore.cli.output import print_table
 from rlcore.cli.waiting import compiling
-from rlcore.cli.walk import Walk, drawn, greedy_walk, last_phase
+from rlcore.cli.walk import Walk, drawn, greedy_walk
 from rlcore.problems.values import label_from
 from rlcore.text import printable
 
@@ -29,7 +29,7 @@ def add_flags(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> None:
     delay, key = checks.number("--delay", args.delay, 0, 60), rl.key(args.walk_seed)
     result = run_from(args, check=lambda problem: _origin(problem, args.origin))
-    problem, phase = result.problem, last_phase(result)
+    problem, phase = result.problem, result.last_phase
     with compiling():
         walk = greedy_walk(result, key, _origin(problem, args.origin))
     if isinstance(problem, rl.Maze) and screen.is_screen():

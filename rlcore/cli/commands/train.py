@@ -10,7 +10,7 @@ from rlcore.cli.flags.agent import agent_from, name_of
 from rlcore.cli.flags.parser import Parser, add_json_flag, given, refuse
 from rlcore.cli.flags.run import add_run_flags, budget_from, run_from
 from rlcore.cli.output import print_facts, shows_progress
-from rlcore.cli.summary import start_value, summary
+from rlcore.cli.summary import summary
 from rlcore.cli.waiting import compiling
 from rlcore.training import Result
 
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     result: Result
     try:
         result = run_from(args)
-        value = start_value(result)
+        value = result.start_value
     except gym.LiveOnly:
         result = _live(args)
         value = gym.sampled_start_value(args.gym, result.state)
