@@ -118,6 +118,8 @@ def _agents() -> list[Agent]:
         DynaQ(Sarsa(**plain), planning_steps=3),
         ExpectedSarsa(alpha=Exponential(0.9, 0.1, 50), behavior=Softmax(0.7)),
         QLearning(alpha=Linear(0.9, 0.1, 150), behavior=EpsilonGreedy(ByVisits(0.6))),
+        DynaQ(DoubleExpectedSarsa(alpha=ByVisits(), behavior=EpsilonGreedy(ByVisits(0.3)))),
+        DynaQ(Sarsa(alpha=Linear(0.9, 0.1, 150), behavior=EpsilonGreedy(ByVisits(0.3)))),
     ]
 
 

@@ -1,21 +1,32 @@
-"""A second implementation, which follows docs/porting.md and imports nothing from rlcore."""
+"""A port of generator version 1, in plain Python.
+
+It is written from docs/porting.md alone and imports nothing from rlcore. `key_outputs`,
+`update_outputs` and `run_outputs` each take a case of a vector file, with "-inf" already
+replaced by the float, and return that case's outputs.
+"""
 
 import hashlib
 import math
 import struct
 from collections import Counter
-from itertools import accumulate, count
+from functools import reduce
+from itertools import accumulate
+
+__all__ = ["key_outputs", "run_outputs", "update_outputs"]
 
 WORD = 2**64
 G = 0x9E3779B97F4A7C15
-HIGH, LOW = 0.693145751953125, 1.4286068203094173e-06
+HIGH = 0.693145751953125
+LOW = 1.4286068203094173e-06
 LN2 = HIGH + LOW
+EXP_TERMS = [1 / math.factorial(n) for n in range(13, -1, -1)]
+LOG_TERMS = [2 / n for n in range(21, 0, -2)]
 
 
 def mix(z):
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % WORD
-    z = (z ^ z >> 27) * 0x94D049BB133111EB % WORD
-    return z ^ z >> 31
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9 % WORD
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EB % WORD
+    return z ^ (z >> 31)
 
 
 def fold_in(k, i):
@@ -28,82 +39,86 @@ def child(k, i):
 
 def stir(k):
     p = k * G % WORD
-    return p ^ p >> 32
+    return p ^ (p >> 32)
 
 
 def uniform(k):
-    return (k >> 11) / 2**53
+    return (k >> 11) * 2.0**-53
 
 
 def below(k, n):
-    return k % 2**32 * n >> 32
+    return ((k & 0xFFFFFFFF) * n) >> 32
 
 
-def first_past(threshold, weights, otherwise):
-    return next((i for i, part in enumerate(accumulate(weights)) if part > threshold), otherwise)
+def first_above(weights, threshold, otherwise):
+    return next((i for i, x in enumerate(accumulate(weights)) if x > threshold), otherwise)
 
 
 def pick(k, ps):
-    return first_past(uniform(k), ps, len(ps) - 1)
+    return first_above(ps, uniform(k), len(ps) - 1)
 
 
 def randint(k, n):
     while k * n % WORD < WORD % n:
         k = child(k, 2**32)
-    return k * n // WORD
+    return k * n >> 64
 
 
 def normal(k):
-    for i in count(0, 2):
-        x, y = (2 * uniform(fold_in(k, j)) - 1 for j in (i, i + 1))
-        if 0 < (s := x * x + y * y) < 1:
+    i = 0
+    while True:
+        x = 2 * uniform(fold_in(k, i)) - 1
+        y = 2 * uniform(fold_in(k, i + 1)) - 1
+        s = x * x + y * y
+        if 0 < s < 1:
             return x * math.sqrt(-2 * log(s) / s)
+        i += 2
 
 
-def total(numbers):
-    """From Python 3.12, `sum` compensates for rounding."""
-    return list(accumulate(numbers, initial=0.0))[-1]
+def add_up(xs):
+    """Sum in order. The built-in `sum` compensates for rounding from Python 3.12 on."""
+    return reduce(lambda total, x: total + x, xs, 0.0)
 
 
 def horner(cs, x):
-    return list(accumulate(cs, lambda so_far, c: so_far * x + c, initial=0.0))[-1]
+    return reduce(lambda total, c: total * x + c, cs, 0.0)
 
 
 def exp(x):
     if x < -700:
         return 0.0
     n = math.floor(0.5 - x / LN2)
-    series = [1 / math.factorial(i) for i in reversed(range(14))]
-    return horner(series, (x + n * HIGH) + n * LOW) * 2.0**-n
+    return math.ldexp(horner(EXP_TERMS, (x + n * HIGH) + n * LOW), -n)
 
 
 def log(x):
-    m, e = x, 0
-    while not 0.75 <= m < 1.5:
-        m, e = (m * 2, e - 1) if m < 0.75 else (m / 2, e + 1)
+    m, e = math.frexp(x)
+    if m < 0.75:
+        m, e = 2 * m, e - 1
     z = (m - 1) / (m + 1)
-    return e * HIGH + (z * horner([2 / i for i in range(21, 0, -2)], z * z) + e * LOW)
+    return e * HIGH + (z * horner(LOG_TERMS, z * z) + e * LOW)
 
 
-def opened(setting):
-    return setting["class"].removeprefix("rlcore."), setting["settings"]
+def unpack(spec):
+    return spec["class"].removeprefix("rlcore."), spec["settings"]
 
 
-def scheduled(rate, t, n):
-    if isinstance(rate, float):
-        return rate
-    name, s = opened(rate)
+def scheduled(spec, t, n):
+    if not isinstance(spec, dict):
+        return spec
+    name, settings = unpack(spec)
     if name == "ByVisits":
-        return 1 / (n + 1) if s["power"] == 1 else exp(-s["power"] * log(n + 1))
-    start, end = s["start"], s["end"]
+        power = settings["power"]
+        return 1 / (n + 1) if power == 1 else exp(-power * log(n + 1))
+    start, end = settings["start"], settings["end"]
     if name == "Linear":
-        return end if t >= s["steps"] else start + (end - start) * (t / s["steps"])
-    w = exp(-LN2 * (t / s["half_life"]))
+        return end if t >= settings["steps"] else start + (end - start) * (t / settings["steps"])
+    w = exp(-LN2 * (t / settings["half_life"]))
     return w * start + (1 - w) * end
 
 
-def legal(row):
-    return [a for a, value in enumerate(row) if value > -math.inf]
+def legal_actions(row):
+    return [a for a, x in enumerate(row) if x > -math.inf]
 
 
 def first_best(row):
@@ -116,8 +131,8 @@ class EpsilonGreedy:
 
     def choose(self, row, k):
         if uniform(k) < self.epsilon:
-            a, allowed = below(k, len(row)), legal(row)
-            return a if a in allowed else allowed[below(fold_in(k, 0), len(allowed))]
+            a, legal = below(k, len(row)), legal_actions(row)
+            return a if a in legal else legal[below(fold_in(k, 0), len(legal))]
         choice, ties = 0, 1
         for a in range(1, len(row)):
             if row[a] > row[choice]:
@@ -129,10 +144,10 @@ class EpsilonGreedy:
         return choice
 
     def expect(self, chooser, judge):
-        best = [a for a, value in enumerate(chooser) if value == max(chooser)]
-        g = judge[best[0]]
-        greedy = g + total(judge[a] - g for a in best) / len(best)
-        mean = total(judge[a] for a in legal(chooser)) / len(legal(chooser))
+        best = [judge[a] for a, x in enumerate(chooser) if x == max(chooser)]
+        greedy = best[0] + add_up(x - best[0] for x in best) / len(best)
+        legal = legal_actions(chooser)
+        mean = add_up(judge[a] for a in legal) / len(legal)
         return (1 - self.epsilon) * greedy + self.epsilon * mean
 
 
@@ -140,42 +155,93 @@ class Softmax:
     def __init__(self, temperature):
         self.temperature = temperature
 
-    def chances(self, row):
-        gaps, heat = [value - max(row) for value in row], self.temperature
-        w = [0.0 if gap < -700 * heat else exp(gap / heat) for gap in gaps]
-        return [each / total(w) for each in w]
+    def weights(self, row):
+        gaps = [x - max(row) for x in row]
+        return [0.0 if d < -700 * self.temperature else exp(d / self.temperature) for d in gaps]
+
+    def ceilings(self, row):
+        cs = [8 * self.temperature / (8 * self.temperature + (max(row) - x)) for x in row]
+        for _ in range(3):
+            cs = [c * c for c in cs]
+        return cs
 
     def choose(self, row, k):
-        return first_past(uniform(k), self.chances(row), first_best(row))
+        ws, cs = self.weights(row), self.ceilings(row)
+        for _ in range(64 * len(row)):
+            u = uniform(k) * add_up(cs)
+            for a, c in enumerate(cs):
+                if u < c:
+                    if row[a] == max(row) or u < ws[a]:
+                        return a
+                    break
+                u -= c
+            k = fold_in(k, 0)
+        return first_best(row)
 
     def expect(self, chooser, judge):
-        return total(p * x for p, x in zip(self.chances(chooser), judge, strict=True) if p > 0)
+        ws = self.weights(chooser)
+        ps = [w / add_up(ws) for w in ws]
+        return add_up(p * judge[a] for a, p in enumerate(ps) if p > 0)
+
+
+class Model:
+    """Dyna-Q's model. Dicts keep states, actions and outcomes in order of first occurrence."""
+
+    def __init__(self, deterministic):
+        self.deterministic = deterministic
+        self.seen = {}
+
+    def store(self, s, a, r, s2, terminated):
+        outcomes = self.seen.setdefault(s, {}).setdefault(a, {})
+        count, mean = outcomes.get((s2, terminated), (0, 0.0))
+        mean = r if self.deterministic else mean + (r - mean) / (count + 1)
+        outcomes[s2, terminated] = count + 1, mean
+
+    def sample(self, p):
+        s = list(self.seen)[below(p, len(self.seen))]
+        a = list(self.seen[s])[below(p >> 32, len(self.seen[s]))]
+        return s, a, *self.imagine(s, a, fold_in(p, 0))
+
+    def imagine(self, s, a, k):
+        outcomes = list(reversed(self.seen[s][a].items()))
+        counts = [count for _, (count, _) in outcomes]
+        ticket = math.floor(uniform(k) * sum(counts))
+        (s2, terminated), (_, mean) = outcomes[first_above(counts, ticket, -1)]
+        return mean, s2, terminated
 
 
 class Agent:
-    def __init__(self, agent, gamma, deterministic=False):
-        self.name, self.settings = opened(agent)
+    """Any of the agents. A step is `(s, a, r, s2, terminated)`."""
+
+    def __init__(self, spec, gamma, deterministic=True):
+        self.name, self.settings = unpack(spec)
         self.planning_steps = self.settings.get("planning_steps", 0)
         if self.name == "DynaQ":
-            self.name, self.settings = opened(self.settings["learner"])
-        self.gamma, self.deterministic = gamma, deterministic
-        self.t, self.visits = 0, Counter()
-        self.Q, self.promise, self.legs, self.model = [], {}, {}, {}
+            self.name, self.settings = unpack(self.settings["learner"])
+        self.alpha = self.settings["alpha"]
+        if self.alpha is None:
+            self.alpha = {"class": "rlcore.ByVisits", "settings": {"power": 1}}
+        self.gamma, self.model = gamma, Model(deterministic)
+        self.tables, self.legs, self.promise = [], {}, {}
+        self.t, self.visits, self.moves = 0, Counter(), Counter()
 
     def begin(self, outcomes, k):
-        def entry(i, s, a):
-            if not outcomes[s][a]:
-                return -math.inf if any(outcomes[s]) else 0.0
-            u = uniform(fold_in(fold_in(k, s), i * len(outcomes[s]) + a))
-            return self.settings["initial_q"] + self.settings["initial_noise"] * (2 * u - 1)
-
-        self.Q = [
-            [[entry(i, s, a) for a in range(len(row))] for s, row in enumerate(outcomes)]
+        self.tables = [
+            [self.first_row(actions, i, fold_in(k, s)) for s, actions in enumerate(outcomes)]
             for i in range(2 if self.name.startswith("Double") else 1)
         ]
 
+    def first_row(self, actions, i, k):
+        if not any(actions):
+            return [0.0] * len(actions)
+        q, noise = self.settings["initial_q"], self.settings["initial_noise"]
+        return [
+            q + noise * (2 * uniform(fold_in(k, i * len(actions) + a)) - 1) if legal else -math.inf
+            for a, legal in enumerate(actions)
+        ]
+
     def policy(self, s, role="behavior"):
-        name, settings = opened(self.settings[role] or self.settings["behavior"])
+        name, settings = unpack(self.settings.get(role) or self.settings["behavior"])
         if name == "Softmax":
             return Softmax(settings["temperature"])
         return EpsilonGreedy(scheduled(settings.get("epsilon", 0.0), self.t, self.visits[s]))
@@ -183,116 +249,147 @@ class Agent:
     def act(self, s, k):
         if s in self.promise:
             return self.promise[s]
-        row = [(x + y) / 2 for x, y in zip(self.Q[0][s], self.Q[-1][s], strict=True)]
+        rows = [table[s] for table in self.tables]
+        row = rows[0] if len(rows) == 1 else [(x + y) / 2 for x, y in zip(*rows, strict=True)]
         return self.policy(s).choose(row, k)
 
-    def update(self, k, s, a, r, s2, terminated, truncated, a2=None):
+    def update(self, step, truncated, k, next_action=None):
+        s, _, _, s2, terminated = step
         if self.name == "MonteCarlo":
-            self.monte_carlo(s, a, r, s2, terminated, truncated)
+            self.learn_legs(step, truncated)
         else:
-            a2 = self.learn(child(k, 0), s, a, r, s2, terminated, a2, real=True)
-            self.promise = (
-                {s2: a2} if self.name == "Sarsa" and not (terminated or truncated) else {}
-            )
+            a2 = self.learn(step, child(k, 0), real=True, a2=next_action)
+            self.promise = {} if a2 is None or terminated or truncated else {s2: a2}
         self.t += 1
         self.visits[s] += 1
-        self.store(s, a, r, s2, terminated)
-        self.plan(child(k, 1))
+        self.model.store(*step)
+        for i in range(self.planning_steps):
+            p = fold_in(child(k, 1), i)
+            self.learn(self.model.sample(p), stir(p), real=False)
 
     def move(self, i, s, a, target, real):
-        alpha, n = self.settings["alpha"], self.visits[i, s, a]
-        alpha = 1 / (n + 1) if alpha is None else scheduled(alpha, self.t, n)
-        self.Q[i][s][a] += alpha * (target - self.Q[i][s][a])
-        self.visits[i, s, a] += real
+        row = self.tables[i][s]
+        row[a] += scheduled(self.alpha, self.t, self.moves[i, s, a]) * (target - row[a])
+        self.moves[i, s, a] += real
 
-    def learn(self, k, s, a, r, s2, terminated, a2=None, real=False):
-        i = below(k, 2) if len(self.Q) == 2 else 0
-        own, other = self.Q[i][s2], self.Q[len(self.Q) - 1 - i][s2]
-        if self.name == "Sarsa":
-            a2 = self.policy(s2).choose(own, k) if a2 is None else a2
-            v = own[a2]
-        elif self.name.endswith("ExpectedSarsa"):
-            v = self.policy(s2, "target").expect(own, other)
-        else:
-            v = other[first_best(own)]
-        self.move(i, s, a, r if terminated else r + self.gamma * v, real)
+    def learn(self, step, k, real, a2=None):
+        """Make a one-step update, and return SARSA's next action if there is one."""
+        s, a, r, s2, terminated = step
+        i = below(k, len(self.tables))
+        if self.name != "Sarsa" or terminated:
+            a2 = None
+        elif a2 is None:
+            a2 = self.policy(s2).choose(self.tables[0][s2], k)
+        self.move(i, s, a, r if terminated else r + self.gamma * self.value(i, s2, a2), real)
         return a2
 
-    def monte_carlo(self, s, a, r, s2, terminated, truncated):
-        self.legs.setdefault((s, a), [0.0, 1.0])
-        leg = list(self.legs.values())[-1]
-        leg[:] = leg[0] + leg[1] * r, leg[1] * self.gamma if leg[1] > 1e-290 else 0.0
+    def value(self, i, s2, a2):
+        chooser, judge = self.tables[i][s2], self.tables[-1 - i][s2]  # The same for one table.
+        if self.name == "Sarsa":
+            return judge[a2]
+        if self.name in ("QLearning", "DoubleQ"):
+            return judge[first_best(chooser)]
+        return self.policy(s2, "target").expect(chooser, judge)
+
+    def learn_legs(self, step, truncated):
+        s, a, r, s2, terminated = step
+        self.legs.setdefault((s, a), (0.0, 1.0))
+        last, (reward, discount) = next(reversed(self.legs.items()))
+        self.legs[last] = reward + discount * r, discount * self.gamma if discount > 1e-290 else 0.0
         if terminated or truncated:
-            g = 0.0 if terminated else self.policy(s2).expect(self.Q[0][s2], self.Q[0][s2])
+            row = self.tables[0][s2]
+            g = 0.0 if terminated else self.policy(s2).expect(row, row)
             while self.legs:
                 pair, (reward, discount) = self.legs.popitem()
                 g = reward + discount * g
                 self.move(0, *pair, g, real=True)
 
-    def store(self, s, a, r, s2, terminated):
-        outcomes = self.model.setdefault(s, {}).setdefault(a, {})
-        if self.deterministic:
-            outcomes.clear()
-        n, mean = outcomes.get((s2, terminated), (0, 0.0))
-        outcomes[s2, terminated] = n + 1, mean + (r - mean) / (n + 1)
 
-    def plan(self, k):
-        for i in range(self.planning_steps):
-            p = fold_in(k, i)
-            s = list(self.model)[below(p, len(self.model))]
-            a = list(self.model[s])[below(p >> 32, len(self.model[s]))]
-            outcomes = list(reversed(self.model[s][a].items()))
-            counts = [n for _, (n, _) in outcomes]
-            ticket = math.floor(uniform(fold_in(p, 0)) * sum(counts))
-            (s2, terminated), (_, r) = outcomes[first_past(ticket, counts, -1)]
-            self.learn(stir(p), s, a, r, s2, terminated)
+def is_deterministic(problem):
+    lists = [outcomes for actions in problem["outcomes"] for outcomes in actions]
+    return all(len(outcomes) <= 1 and all(o[4] == 0 for o in outcomes) for outcomes in lists)
 
 
-def run(agent, problem, key, max_episode_steps, steps):
-    outcomes, starts = problem["outcomes"], {s: p for s, p in enumerate(problem["start"]) if p > 0}
-    lists = [each for row in outcomes for each in row if each]
-    agent = Agent(agent, problem["gamma"], all(len(x) == 1 and x[0][4] == 0 for x in lists))
-    agent.begin(outcomes, child(key, 0))
-    episodes = [[]]
+def reset(problem, k):
+    states = [s for s, p in enumerate(problem["start"]) if p > 0]
+    return states[pick(k, [problem["start"][s] for s in states])]
+
+
+def take_step(problem, s, a, k):
+    outcomes = problem["outcomes"][s][a]
+    _, s2, r, terminated, deviation = outcomes[pick(k, [o[0] for o in outcomes])]
+    return r + deviation * normal(k) if deviation > 0 else r, s2, terminated
+
+
+def run(spec, problem, key, max_episode_steps, steps):
+    agent = Agent(spec, problem["gamma"], is_deterministic(problem))
+    agent.begin(problem["outcomes"], child(key, 0))
+    rewards, episode, lengths, returns = [], [], [], []
     for t in range(steps):
-        if not episodes[-1]:
-            s = list(starts)[pick(fold_in(child(key, 1), len(episodes) - 1), [*starts.values()])]
+        if not episode:
+            s = reset(problem, fold_in(child(key, 1), len(lengths)))
         k = fold_in(child(key, 2), t)
         a = agent.act(s, child(k, 0))
-        number = pick(child(k, 1), [outcome[0] for outcome in outcomes[s][a]])
-        _, s2, r, terminated, deviation = outcomes[s][a][number]
-        if deviation > 0:
-            r += deviation * normal(child(k, 1))
-        episodes[-1].append(r)
-        truncated = len(episodes[-1]) == max_episode_steps
-        agent.update(child(k, 2), s, a, r, s2, terminated, truncated)
+        r, s2, terminated = take_step(problem, s, a, child(k, 1))
+        rewards.append(r)
+        episode.append(r)
+        truncated = len(episode) == max_episode_steps
+        agent.update((s, a, r, s2, terminated), truncated, child(k, 2))
         s = s2
         if terminated or truncated:
-            episodes.append([])
-    result = {
-        "steps": steps,
-        "total_reward": total(r for episode in episodes for r in episode),
-        "episode_lengths": [len(episode) for episode in episodes[:-1]],
-        "episode_returns": [total(episode) for episode in episodes[:-1]],
-        "tables": agent.Q,
-    }
-    return result | {"digest": digest(key, *result.values())}
+            lengths.append(len(episode))
+            returns.append(add_up(episode))
+            episode = []
+    return add_up(rewards), lengths, returns, agent.tables
+
+
+def encode_array(tag, shape, elements):
+    code = "q" if tag == b"I" else "d"
+    layout = f"<{1 + len(shape)}q{len(elements)}{code}"
+    return tag + struct.pack(layout, len(shape), *shape, *(x + 0 for x in elements))
 
 
 def digest(key, steps, total_reward, lengths, returns, tables):
-    def words(*integers):
-        return struct.pack(f"<{len(integers)}q", *integers)
-
-    def doubles(*numbers):
-        return struct.pack(f"<{len(numbers)}d", *(x or 0.0 for x in numbers))
-
-    pieces = [
-        b"t" + words(6),
-        f"i{key};i{steps};".encode(),
-        b"f" + doubles(total_reward),
-        b"I" + words(1, len(lengths), *lengths),
-        b"F" + words(1, len(returns)) + doubles(*returns),
-        b"F" + words(3, len(tables), len(tables[0]), len(tables[0][0])),
-        doubles(*(x for table in tables for row in table for x in row)),
+    shape = len(tables), len(tables[0]), len(tables[0][0])
+    items = [
+        b"i%d;" % key,
+        b"i%d;" % steps,
+        b"f" + struct.pack("<d", total_reward + 0),  # Adding 0 turns -0.0 into 0.0.
+        encode_array(b"I", [len(lengths)], lengths),
+        encode_array(b"F", [len(returns)], returns),
+        encode_array(b"F", shape, [x for table in tables for row in table for x in row]),
     ]
-    return hashlib.sha256(b"".join(pieces)).hexdigest()
+    return hashlib.sha256(b"t" + struct.pack("<q", len(items)) + b"".join(items)).hexdigest()
+
+
+def key_outputs(case):
+    """The outputs of a case of keys.json. The maps' own keys are inputs."""
+    k = fold_in(int(case["seed"]), 0)
+    return {
+        "key": f"{k:016x}",
+        "split": [f"{child(k, i):016x}" for i in range(3)],
+        "fold_in": {i: f"{fold_in(k, int(i)):016x}" for i in case["fold_in"]},
+        "uniform": uniform(k),
+        "below": {n: below(k, int(n)) for n in case["below"]},
+        "randint": {n: str(randint(k, int(n))) for n in case["randint"]},
+        "normal": normal(k),
+    }
+
+
+def update_outputs(case):
+    """The outputs of a case of updates.json."""
+    agent, given = Agent(case["agent"], case["gamma"]), case["transition"]
+    agent.tables = [[list(row) for row in table] for table in case["before"]]
+    step = [given[name] for name in ("state", "action", "reward", "next_state", "terminated")]
+    agent.update(step, given["truncated"], int(case["key"], 16), given["next_action"])
+    return {"after": agent.tables}
+
+
+def run_outputs(case):
+    """The outputs of a case of runs.json. Each result's `steps` is an input."""
+    key, results = int(case["key"], 16), []
+    names = "steps", "total_reward", "episode_lengths", "episode_returns", "tables", "digest"
+    for steps in (result["steps"] for result in case["results"]):
+        values = steps, *run(case["agent"], case["problem"], key, case["max_episode_steps"], steps)
+        results.append(dict(zip(names, (*values, digest(key, *values)), strict=True)))
+    return {"results": results}

@@ -22,34 +22,20 @@ def cases(tmp_path_factory):
 def test_the_port_reproduces_the_keys(cases):
     assert len(cases["keys.json"]) == 15
     for case in cases["keys.json"]:
-        key = port.fold_in(int(case["seed"]), 0)
-        assert case == {
-            "seed": case["seed"],
-            "key": f"{key:016x}",
-            "split": [f"{port.child(key, i):016x}" for i in range(3)],
-            "fold_in": {i: f"{port.fold_in(key, int(i)):016x}" for i in case["fold_in"]},
-            "uniform": port.uniform(key),
-            "below": {n: port.below(key, int(n)) for n in case["below"]},
-            "randint": {n: str(port.randint(key, int(n))) for n in case["randint"]},
-            "normal": port.normal(key),
-        }
+        assert {"seed": case["seed"], **port.key_outputs(case)} == case
 
 
 def test_the_port_reproduces_the_updates(cases):
     assert len({case["agent"]["class"] for case in cases["updates.json"]}) == 5
     for case in cases["updates.json"]:
-        agent = port.Agent(case["agent"], case["gamma"])
-        agent.Q = case["before"]
-        agent.update(int(case["key"], 16), *case["transition"].values())
-        assert case["after"] == agent.Q
+        assert port.update_outputs(case | {"after": None})["after"] == case["after"]
 
 
 def test_the_port_reproduces_the_runs(cases):
     assert len({case["agent"]["class"] for case in cases["runs.json"]}) == 7
     for case in cases["runs.json"]:
-        settings = case["agent"], case["problem"], int(case["key"], 16), case["max_episode_steps"]
-        for result in case["results"]:
-            assert port.run(*settings, result["steps"]) == result
+        asked = [{"steps": result["steps"]} for result in case["results"]]
+        assert port.run_outputs(case | {"results": asked})["results"] == case["results"]
 
 
 def test_a_file_in_place_of_the_folder_is_refused_and_kept(tmp_path):
