@@ -41,11 +41,7 @@ def improve(
         gains = _clear_gains(model, values, policy)
         if not gains.max() > 0:
             break
-        if rounds <= plain_rounds:
-            greedy = model.best(gains)
-            better = np.where(gains[greedy] > 0, greedy, policy)
-        else:
-            better = look_ahead(model.paying(gains), policy)
+        better = _switch(model, gains, policy, far=rounds > plain_rounds)
         if until_endless and stranded(model, better).any():
             return Improved(values, policy, rounds, better)
         better = _sure_to_end(model, better, policy)
@@ -55,6 +51,16 @@ def improve(
         setbacks += not new.minus(values).sum() > 0
         values, policy, rounds = new, better, rounds + 1
     return Improved(values, policy, rounds, None)
+
+
+def _switch(model: Choices, gains: Floats, policy: Ints, *, far: bool) -> Ints:
+    """A better policy, from one step of these gains or from many."""
+    if not far:
+        greedy = model.best(gains)
+        return np.where(gains[greedy] > 0, greedy, policy)
+    # Without a fee for switching, rounding in the sum of large gains can hide a loop's small cost.
+    fees = 1e-9 * gains.max() * ~model.marks(policy)
+    return look_ahead(model.paying(gains - fees), policy)
 
 
 def _leap(

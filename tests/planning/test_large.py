@@ -51,6 +51,25 @@ def test_a_walk_that_may_quit_goes_on_from_far_away(plan):
     assert solution.iterations < 200
 
 
+@pytest.mark.parametrize("prize_ends", [True, False])
+def test_loops_of_tiny_cost_are_not_taken_for_a_huge_prize(prize_ends):
+    n = 50
+    rows = {
+        s: {
+            "back": [(1, max(s - 1, 0), -1e-9, False)],
+            "on": [(1, s + 1, -1e-9, False)],
+            "quit": [(1, s, 0, True)],
+        }
+        for s in range(n)
+    }
+    rows[n] = {"on": [(1, n + 1, 1e9, prize_ends)]}
+    rows[n + 1] = {"back": [(1, 0, -2e9, False)], "quit": [(1, 0, 0, True)]}
+    mdp = rl.MDP.from_table(rows, gamma=1)
+    solution = rl.solve(mdp)
+    assert_close(solution, [1e9] * (n + 1) + [0], n * 1e-9)
+    assert (solution.policy[: n + 1] == mdp.action_index("on")).all()
+
+
 def test_one_pit_dooms_a_whole_walk():
     here, left, right = line(N)
     right[0] = 0
