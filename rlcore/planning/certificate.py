@@ -15,7 +15,7 @@ from rlcore.planning.choices import Choices
 from rlcore.planning.howard import improve
 from rlcore.planning.precise import Values
 from rlcore.planning.quick_certificate import ROUND_UP, Certified
-from rlcore.planning.residuals import TINY, residuals
+from rlcore.planning.residuals import TINY, residuals, rounding
 
 
 def certify(model: Choices, values: Values, policy: Ints, goal: float) -> Certified:
@@ -61,8 +61,8 @@ def _most_under_ceiling(
 
     Where success is sure, all actions tie, and the slowest may take too long to add anything up.
     """
-    room = _ceiling(model) * ROUND_UP - v
-    topped = room <= goal / 2
+    room = _ceiling(model) * (1 + 8 * EPSILON) - v
+    topped = room <= np.maximum(goal / 2, 4 * rounding(model.widest) * v)
     leaves = topped[model.owners].repeat(np.diff(model.offsets))
     ending = read_only(model.terminated | leaves | topped[model.next_states])
     rest = _most(model._replace(terminated=ending), rewards, policy)

@@ -78,12 +78,13 @@ def test_one_pit_dooms_a_whole_walk():
 
 
 @pytest.mark.parametrize("plan", [rl.solve, rl.policy_iteration, rl.value_iteration])
-def test_a_tied_action_that_takes_7_to_the_200_steps_is_not_taken(plan):
+@pytest.mark.parametrize("prize", [1, 2**40])
+def test_a_tied_action_that_takes_7_to_the_200_steps_is_not_taken(plan, prize):
     here, left, right = line(200)
     rewards = np.zeros((200, 2))
-    rewards[198] = 0.125, 0.875
+    rewards[198] = 0.125 * prize, 0.875 * prize
     solution = plan(build([[left, right], [right, left]], [0.875, 0.125], rewards, 1, [199]))
-    assert_close(solution, here < 199)
+    assert_close(solution, prize * (here < 199))
     assert (solution.policy[:-1] == 1).all()
 
 
