@@ -26,8 +26,8 @@ from rlcore.agents.models import (
     imagine,
     knows,
     store,
+    with_bonus,
 )
-from rlcore.agents.models.bonus import with_bonus
 from rlcore.agents.pile import Pile, cut, empty_pile, push, record, size
 from rlcore.agents.promise import keep_promise, next_action, no_promise
 from rlcore.agents.table import (

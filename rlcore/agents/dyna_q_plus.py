@@ -10,20 +10,19 @@ import numpy as np
 
 from rlcore import checks
 from rlcore.agents.base import Frame
-from rlcore.agents.dyna_q import DynaMemory, DynaQ, ModelBased
+from rlcore.agents.dyna_q import BATCH, DynaMemory, DynaQ, ModelBased
 from rlcore.agents.hooks import actor, experience, learn, remember, simulate
-from rlcore.agents.models import draw_legal, draw_state, imagine, knows
-from rlcore.agents.models.bonus import with_bonus
+from rlcore.agents.models import draw_legal, imagine, knows, with_bonus
 from rlcore.agents.pile import record
 from rlcore.agents.table import row
 from rlcore.arrays import Array, Ints
 from rlcore.checks import MOST, setting
 from rlcore.jit import i64, kernel, u64
-from rlcore.random.draws import Bits, child, fold_in, stir
+from rlcore.random.draws import Bits, fold_in, stir
 from rlcore.transition import NO_ACTION, Step
 
 MAX_NOVELTY = 1e200  # Bonuses that add up over the longest run then stay finite.
-EXPLORER_GAMMA = 0.95  # In place of 1, at which the bonuses round a loop add up without bound.
+EXPLORER_GAMMA = 0.9  # In place of 1, at which the bonuses round a loop add up without bound.
 SHORTEST_TURN = 1000  # Long enough that the book's examples are the explorer's alone.
 
 # `now` counts the steps that the model has seen. The others are moments on that clock.
@@ -47,7 +46,7 @@ class DynaQPlus(ModelBased):
     reward, where τ counts the run's real steps since the pair was last tried. The *plain* one
     learns just what `DynaQ` would from the same steps, and its values are the ones reported.
 
-    The explorer acts, with two guards that the book lacks. Where γ is 1 it discounts by 0.95. And
+    The explorer acts, with two guards that the book lacks. Where γ is 1 it discounts by 0.9. And
     if it goes a whole turn without finishing an episode, the plain learner acts for two turns. So
     episodes end at any `novelty`, and at 0 this is `DynaQ`.
     """
@@ -113,15 +112,17 @@ def _take_turns(turns: Any, t: Step, pairs: int) -> None:
 
 @simulate.register(DynaPlusMemory)
 def dyna_q_plus(memory: DynaPlusMemory, key: Bits, first: int, end: int) -> None:
-    simulate(memory.plain, key, first, end)
-    if memory.plain.tried.states[0] == 0:
-        return
-    for i in range(first, end):
-        step_key = fold_in(child(key, 0), i)
-        state = draw_state(memory.plain.tried, step_key)
-        action = draw_legal(row(memory.explorer.table, state), step_key)
-        imagined = _imagine_with_bonus(memory, state, action, child(step_key, 0))
-        learn(memory.explorer, imagined, stir(step_key))
+    """The explorer plans in the states that the plain learner has just drawn, with their keys."""
+    while first < end and memory.plain.tried.states[0] > 0:
+        count = min(BATCH, end - first)
+        simulate(memory.plain, key, first, first + count)
+        for i in range(count):
+            drawn = memory.plain.drawn.items[u64(i)]
+            state, step_key = i64(drawn["state"]), drawn["key"]
+            action = draw_legal(row(memory.explorer.table, state), step_key)
+            imagined = _imagine_with_bonus(memory, state, action, fold_in(step_key, 0))
+            learn(memory.explorer, imagined, stir(step_key))
+        first += count
 
 
 @kernel

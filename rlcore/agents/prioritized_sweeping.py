@@ -10,9 +10,7 @@ from rlcore import checks
 from rlcore.agents.base import Frame
 from rlcore.agents.dyna_q import ModelBased
 from rlcore.agents.hooks import actor, experience, learn, remember, simulate
-from rlcore.agents.models import Model, blank_model, store
-from rlcore.agents.models.bonus import with_bonus
-from rlcore.agents.models.branches import branch
+from rlcore.agents.models import Model, blank_model, branch, store, with_bonus
 from rlcore.agents.sweeping.errors import room_to_undo, step_error
 from rlcore.agents.sweeping.predecessors import Predecessors, add_edge, note_change, take_due
 from rlcore.agents.sweeping.queue import Queue, discard, first_pair, put

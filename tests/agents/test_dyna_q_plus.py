@@ -43,7 +43,7 @@ def test_a_real_step_teaches_the_explorer_without_a_bonus():
     assert explorer_q(rl.update_values(state, T(0, 0, 3.0, 1), KEY)).tolist() == [[3, 0], [0, 0]]
 
 
-@pytest.mark.parametrize(("gamma", "discount"), [(0.5, 0.5), (1.0, 0.95)])
+@pytest.mark.parametrize(("gamma", "discount"), [(0.5, 0.5), (1.0, 0.9)])
 def test_the_explorer_solves_the_model_with_bonuses_that_outlast_episodes(gamma, discount):
     steps = [
         *(T(0, 0, -1.0, 1), T(1, 2, 2.0, 0, terminated=True)),

@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from rlcore.agents.base import Frame
-from rlcore.agents.models.base import imagine, knows, store
+from rlcore.agents.models.base import branch, imagine, knows, store, with_bonus
 from rlcore.agents.models.counted import Counted
 from rlcore.agents.models.last_outcome import LastOutcome
 from rlcore.agents.models.tried import Tried, add_pair, draw_action, draw_legal, draw_state

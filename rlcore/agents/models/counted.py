@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlcore.agents.models.base import imagine, knows, store
+from rlcore.agents.models.base import branch, imagine, knows, store
+from rlcore.agents.models.chains import are_chains
 from rlcore.agents.pile import Pile, empty_pile, push, record, size
 from rlcore.arrays import Array, Bools
 from rlcore.jit import i64, kernel, u64
@@ -50,14 +51,12 @@ class Counted(NamedTuple):
         outcomes, chains = self.outcomes.items[: size(self.outcomes)], self.chains.reshape(-1)
         if (outcomes["pair"] >= len(chains)).any() or (outcomes["count"] < 1).any():
             raise ValueError("the learned model has an outcome of no pair, or one never seen")
-        order = np.argsort(outcomes["pair"], kind="stable")
-        pairs, rebuilt = outcomes["pair"][order], np.zeros_like(chains)
-        links = np.where(np.diff(pairs.astype(np.int64), prepend=-1), 0, np.roll(order + 1, 1))
-        np.maximum.at(rebuilt["link"], pairs, (order + 1).astype(np.uint32))
-        np.add.at(rebuilt["count"], pairs, outcomes["count"][order])
+        counts = np.zeros(len(chains), np.int64)
+        np.add.at(counts, outcomes["pair"], outcomes["count"])
         distinct = np.unique(outcomes[["pair", "next_state", "terminated"]])
-        sound = (links == outcomes["link"][order]).all() and (rebuilt == chains).all()
-        if not sound or len(distinct) < len(outcomes) or (chains["count"] < 0).any():
+        sound = are_chains(outcomes["pair"], outcomes["link"], chains["link"])
+        sound &= np.array_equal(counts, chains["count"])
+        if not sound or len(distinct) < len(outcomes) or (counts < 0).any():
             raise ValueError("the learned model's counts and links do not agree")
 
 
@@ -103,5 +102,18 @@ def _imagine(model: Counted, state: int, action: int, key: Bits) -> Step:
     while ticket >= outcome["count"] and outcome["link"]:
         ticket -= outcome["count"]
         outcome = linked(model, outcome["link"])
+    return _as_step(state, action, outcome)
+
+
+@branch.register(Counted)
+def _branch(model: Counted, state: int, action: int, link: int) -> tuple[Step, float, int]:
+    chain = model.chains[u64(state), u64(action)]
+    outcome = linked(model, link if link else i64(chain["link"]))
+    chance = outcome["count"] / chain["count"]
+    return _as_step(state, action, outcome), chance, i64(outcome["link"])
+
+
+@kernel
+def _as_step(state: int, action: int, outcome: Any) -> Step:
     reward, next_state = outcome["reward"], i64(outcome["next_state"])
     return Step(state, action, reward, next_state, outcome["terminated"], False, NO_ACTION, False)
