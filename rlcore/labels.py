@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ from rlcore.checks import describe
 Label: TypeAlias = "bool | int | str | tuple[Label, ...] | None"
 
 _PLAIN = frozenset({int, str, bool, type(None)})
+_PRIME = 5_700_357_409_661_599_291  # Below 2**63, and far from a power of 2.
 
 
 def as_label(value: Any, name: str = "a label") -> Label:
@@ -63,7 +63,8 @@ def label_number(label: Label) -> int:
     text = ascii(label)
     if "True" in text or "False" in text:
         text = ascii(_without_bools(label))
-    return int.from_bytes(hashlib.blake2s(text.encode()).digest()[:8]) >> 1
+    # A fingerprint (Karp and Rabin, 1987) is enough, as `fold_in` does the mixing.
+    return (int.from_bytes(text.encode()) << 64) % _PRIME
 
 
 def _without_bools(label: Label) -> Label:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlcore.agents.base import Agent
-from rlcore.agents.state.memory import contents, filled, parts
+from rlcore.agents.state.memory import contents, filled, parts, tables
 from rlcore.agents.state.opening import blank_memory, open_row
 from rlcore.agents.state.rows import Rows
 from rlcore.agents.state.version import Version
@@ -36,7 +36,7 @@ class ObservationSpec(Spec):
 
 
 def capacity(count: int) -> int:
-    """Rows to allocate. One is always spare, for reading a state that has not been stored."""
+    """Rows to allocate. The last is always spare, for reading a state that has not been stored."""
     return max(64, 1 << count.bit_length())
 
 
@@ -52,10 +52,15 @@ class Opener:
         self._everything = np.ones(spec.n_actions, np.bool_)
         paths = [path for path, _ in parts(self.memory(0), Table)]
         self._getters = [operator.attrgetter(f"{path}.q") for path in paths]
+        self.writer = self.open  # Bound once, or a log of them keeps the garbage collector busy.
 
     def memory(self, count: int) -> Any:
+        """With room for so many rows, all of which hold `initial_q`."""
         check_size(count, self.spec.n_actions)
-        return blank_memory(self.agent, self.spec, capacity(count))
+        memory = blank_memory(self.agent, self.spec, capacity(count))
+        for table in tables(memory):
+            table.q[...] = self._initial
+        return memory
 
     def is_full(self, count: int) -> bool:
         """Whether one more row would take the spare one."""
@@ -67,6 +72,10 @@ class Opener:
     def legal(self, label: Label) -> Bools:
         mask = self.spec.legal_at(label)
         return self._everything if mask is None else mask
+
+    def must_open(self, legal: Bools) -> bool:
+        """Whether a new row differs from what the memory holds already."""
+        return legal is not self._everything or self._noise > 0
 
     def open(self, memory: Any, row: int, label: Label, legal: Bools) -> None:
         key = _fold_in(self.key, label_number(label)) if self._noise else 0
@@ -110,8 +119,9 @@ class GrowingRows(Rows):
         legal = self.opener.legal(label)
 
         def read_spare_row(memory: Any) -> R:
-            self.opener.open(memory, self.count, label, legal)
-            return reader(memory, self.count, argument)
+            spare = capacity(self.count) - 1
+            self.opener.open(memory, spare, label, legal)
+            return reader(memory, spare, argument)
 
         return version.read(read_spare_row) if 1 in legal.tobytes() else None
 
@@ -130,7 +140,9 @@ class GrowingRows(Rows):
         rows = self._extended(label, legal.tobytes())
         if opener.is_full(row):
             version = Version(version.read(opener.enlarged, row))
-        return rows, version.write(opener.open, (row, label, legal), 1)
+        if opener.must_open(legal):
+            version = version.write(opener.writer, (row, label, legal), 1)
+        return rows, version
 
     def _extended(self, label: Label, mask: bytes) -> GrowingRows:
         with self._lock:
