@@ -42,7 +42,7 @@ def from_env(env_or_id: Env | str, *, gamma: float) -> MDP:
             raise _untrue(env, f"does not reflect {cause}")
         mdp = MDP.from_table(table, gamma=gamma, start=_start(env))
         if type(env.unwrapped).step not in _FAITHFUL_STEPS and (cause := disagreement(env, mdp)):
-            raise _untrue(env, f"disagrees with the environment: {cause}")
+            raise _untrue(env, f"failed a trial against its `step`: {cause}")
         return mdp
 
 

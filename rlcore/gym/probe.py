@@ -23,7 +23,12 @@ _RESET = ()  # In place of a state and an action.
 
 def disagreement(env: Env, mdp: MDP) -> str | None:
     """In words, something that a copy of the environment did and the model rules out."""
-    for cause, counts in _random_walk(copy.deepcopy(env.unwrapped), mdp).items():
+    try:
+        env = copy.deepcopy(env.unwrapped)
+    except TypeError as error:
+        return f"the environment cannot be copied: {error}"
+    env.render_mode = None  # A window would show every step, and slowly.
+    for cause, counts in _random_walk(env, mdp).items():
         if cause != _RESET:
             where = "in state {!r}, action {} gave (next state, reward, terminated)".format(*cause)
             chances = _outcome_chances(mdp, *cause)

@@ -5,26 +5,19 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import attrs
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 import rlcore as rl
-from rlcore.agents import AGENTS
+from tests.subjects import LISTED, each, with_settings
 
 N_STATES, N_ACTIONS, GAMMA = 400, 3, 0.9
 KEY = rl.key(0)
 GROWING = rl.Spec(None, N_ACTIONS, GAMMA)
 NOISY = rl.QLearning(initial_q=2.0, initial_noise=0.5)
 
-every_agent = pytest.mark.parametrize("name", AGENTS)
-
-
-def make(name, **settings):
-    cls = AGENTS[name]
-    wraps = "learner" in attrs.fields_dict(cls)
-    return cls(rl.QLearning(**settings)) if wraps else cls(**settings)
+every_agent = each([with_settings(agent, initial_q=1.0, initial_noise=0.5) for agent in LISTED])
 
 
 def legal(s):
@@ -56,8 +49,7 @@ def visit(state, labels):
 
 @every_agent
 @pytest.mark.parametrize("deterministic", [False, True])
-def test_growing_and_fixed_tables_give_the_same_bits(name, deterministic):
-    agent = make(name, initial_q=1.0, initial_noise=0.5)
+def test_growing_and_fixed_tables_give_the_same_bits(agent, deterministic):
     masks = [legal(s) for s in range(N_STATES)]
     fixed = rl.init(agent, rl.Spec(N_STATES, N_ACTIONS, GAMMA, masks, (), deterministic), KEY)
     growing = rl.init(agent, rl.Spec(None, N_ACTIONS, GAMMA, legal, (), deterministic), KEY)
@@ -75,9 +67,9 @@ def test_growing_and_fixed_tables_give_the_same_bits(name, deterministic):
 
 
 @every_agent
-def test_branches_from_old_states_leave_each_other_alone_even_in_threads(name):
+def test_branches_from_old_states_leave_each_other_alone_even_in_threads(agent):
     def fresh():
-        return learn(rl.init(make(name, initial_noise=0.5), GROWING, KEY), wander(0, 50))
+        return learn(rl.init(agent, GROWING, KEY), wander(0, 50))
 
     def branch(state, seed):
         for s in range(N_STATES - 20, N_STATES):
@@ -96,23 +88,38 @@ def test_branches_from_old_states_leave_each_other_alone_even_in_threads(name):
 
 
 @every_agent
-def test_a_pickled_state_goes_on_as_the_original_does(name):
+def test_a_pickled_state_goes_on_as_the_original_does(agent):
     transitions = list(wander(2, 300))
     spec = rl.Spec(None, N_ACTIONS, GAMMA, terminal=["end"])
-    state = learn(rl.init(make(name, initial_noise=0.5), spec, KEY), transitions[:100])
+    state = learn(rl.init(agent, spec, KEY), transitions[:100])
     copy = pickle.loads(pickle.dumps(state))
     assert (copy, hash(copy)) == (state, hash(state))
     assert learn(copy, transitions[100:]) == learn(state, transitions[100:])
 
 
 @every_agent
-def test_reading_stores_nothing(name):
-    read, unread = (rl.init(make(name, initial_noise=0.5), GROWING, KEY) for _ in range(2))
+def test_reading_stores_nothing(agent):
+    read, unread = (rl.init(agent, GROWING, KEY) for _ in range(2))
     for t in wander(3, 100):
         for reader in rl.q_values, rl.action_probabilities, lambda *a: rl.act(*a, KEY):
             reader(read, ("unseen", t.state))
         read, unread = rl.update(read, t, KEY), rl.update(unread, t, KEY)
     assert read == unread
+
+
+@pytest.mark.parametrize(
+    "agent", [rl.QLearning(initial_q=2.0), rl.DynaQPlus(rl.DoubleQ(initial_q=2.0))]
+)
+def test_plain_rows_start_at_the_initial_value_whatever_was_read_before(agent):
+    ends = [s for s in range(N_STATES) if not any(legal(s))]
+    fixed, growing = (
+        rl.init(agent, rl.Spec(n_states, N_ACTIONS, GAMMA, terminal=ends), KEY)
+        for n_states in (N_STATES, None)
+    )
+    for t in wander(4, 400):
+        assert_array_equal(rl.q_values(growing, t.next_state), rl.q_values(fixed, t.next_state))
+        fixed, growing = rl.update(fixed, t, KEY), rl.update(growing, t, KEY)
+    assert_array_equal(growing.tables, fixed.tables[:, list(growing.state_labels)])
 
 
 def test_schedules_by_visits_grow_too():
@@ -148,6 +155,14 @@ def test_noise_depends_on_the_key_and_the_label_alone():
     assert (abs(unseen - 2) <= 0.5).all()
     assert_array_equal(visit(first, labels[::-1]).q[::-1, 1:], unseen[:, 1:])
     assert not np.isin(rl.q_values(rl.init(NOISY, GROWING, rl.key(1)), None), unseen).any()
+
+
+def test_similar_labels_get_unrelated_noise():
+    first = rl.init(NOISY, GROWING, KEY)
+    noise = np.array([[rl.q_values(first, (x, y))[0] for x in range(50)] for y in range(50)]) - 2
+    assert len(np.unique(noise)) == noise.size
+    for neighbours in noise[1:] * noise[:-1], noise[:, 1:] * noise[:, :-1]:
+        assert abs(neighbours.mean()) < 4 / 12 / 49  # Four standard errors, at a variance of 1/12.
 
 
 def test_without_noise_the_init_key_makes_no_difference():
@@ -223,5 +238,5 @@ def test_initial_values_cannot_be_an_array():
 
 def test_the_learned_model_keeps_the_labels():
     steps = [rl.Transition(("at", i), 0, -1, ("at", i + 1), i == 99) for i in range(100)]
-    mdp = rl.learned_mdp(learn(rl.init(make("DynaQ"), GROWING, KEY), steps))
+    mdp = rl.learned_mdp(learn(rl.init(rl.DynaQ(rl.DoubleQ()), GROWING, KEY), steps))
     assert mdp.outcomes(mdp.state_index(("at", 70)), 0) == ((1.0, 71, -1.0, False),)

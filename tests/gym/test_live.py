@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import rlcore as rl
 from rlcore.gym import live, train
+from tests.subjects import name_of
 
 KEY = rl.key(3)
 
@@ -79,7 +80,7 @@ def assert_same_as_by_hand(agent, env):
 
 
 @pytest.mark.parametrize(
-    "agent", [rl.Sarsa(), rl.MonteCarlo(), rl.DynaQ(rl.QLearning(initial_noise=1.0))], ids=repr
+    "agent", [rl.Sarsa(), rl.MonteCarlo(), rl.DynaQ(rl.DoubleQ(initial_noise=1.0))], ids=name_of
 )
 @pytest.mark.parametrize("start", [0, -5])
 def test_it_has_the_bits_of_the_hand_loop(agent, start):
@@ -141,7 +142,7 @@ def test_only_termination_stops_bootstrapping(ending, limit, value):
 
 
 def test_dyna_approaches_the_optimal_values_on_the_slippery_lake():
-    agent = rl.DynaQ(rl.QLearning(alpha=0.01, behavior=rl.EpsilonGreedy(0.5)), planning_steps=20)
+    agent = rl.DynaQ(rl.DoubleQ(alpha=0.02, behavior=rl.EpsilonGreedy(0.5)), planning_steps=20)
     result = train(agent, "FrozenLake-v1", KEY, gamma=0.9, steps=60_000)
     assert_allclose(
         result.state.v, rl.solve(rl.gym.from_env("FrozenLake-v1", gamma=0.9)).v, atol=0.07

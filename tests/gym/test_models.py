@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import gymnasium
 import numpy as np
@@ -165,6 +166,7 @@ def test_a_users_own_table_is_read_without_disturbing_the_environment():
         ({"prize": 2}, r"state 0, action 0 gave .* \(1, 2.0, True\)"),
         ({"chance": 0.4}, "listed as 0.25"),
         ({"first": 1}, "reset gave state 1"),
+        ({"prize": threading.Lock()}, "cannot be copied"),
     ],
 )
 def test_a_users_own_table_is_tried_against_its_step(change, cause):

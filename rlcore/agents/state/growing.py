@@ -91,11 +91,8 @@ class GrowingRows(Rows):
     def __init__(self, opener: Opener, labels: Sequence[Label], legal: bytes) -> None:
         self.opener, self._lock = opener, threading.Lock()
         self._index = {label: row for row, label in enumerate(labels)}
-        self.count, self.n_actions, self.legal = (
-            len(labels),
-            opener.spec.n_actions,
-            bytearray(legal),
-        )
+        self.count, self.n_actions = len(labels), opener.spec.n_actions
+        self.legal = bytearray(legal)
         masks = np.frombuffer(legal, np.bool_).reshape(-1, self.n_actions)
         self.terminal = bytearray(np.logical_not(masks.any(axis=1)).tobytes())
 
