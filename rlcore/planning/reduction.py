@@ -19,6 +19,7 @@ from rlcore.planning.howard import improve
 from rlcore.planning.residuals import TINY, rounding
 from rlcore.planning.routes import Route, heading, route_to
 
+CLEAR = 1e-6  # No rounding in a mean reward comes to this share of its stakes.
 CANCELLING = 1e-13  # A loop whose net gain is a smaller share of its rewards has no clear sign.
 
 
@@ -80,7 +81,7 @@ def all_steps_cost(model: Choices) -> bool:
 
 def _may_pay(model: Choices, among: Bools) -> Bools:
     """The choices whose mean reward is not below 0 by more than any rounding."""
-    return among & (model.rewards >= -1e-6 * abs(model.stakes))
+    return among & (model.rewards >= -CLEAR * abs(model.stakes))
 
 
 def _free_loops(mdp: MDP, full: Choices, closed: Bools) -> tuple[Bools, Ints]:
@@ -111,21 +112,25 @@ def _pay_nothing(mdp: MDP, full: Choices, among: Bools) -> Bools:
 
 
 def _require_losses(mdp: MDP, loops: Choices, origins: Ints) -> None:
-    """Where any state may stop, policy iteration takes up a loop only if that loop gains."""
+    """Raise unless every loop loses. Free loops are merged, and every state may stop."""
+
+    def state_on_loop(choices: Bools) -> int | None:
+        repeated = end_components(loops, choices & (origins != STOP))[0]
+        return int(origins[repeated.argmax()]) // mdp.n_actions if repeated.any() else None
 
     def gaining_state(bonus: float) -> int | None:
+        """Policy iteration takes up a loop, rather than stop, only if that loop gains."""
         tilted = loops.paying(loops.rewards + bonus * abs(loops.stakes))
         policy = improve(tilted, loops.firsts[1:] - 1, until_endless=True).endless
-        if policy is None:
-            return None
-        repeated = end_components(loops, loops.marks(policy) & (origins != STOP))[0]
-        return int(origins[repeated.argmax()]) // mdp.n_actions
+        return None if policy is None else state_on_loop(loops.marks(policy))
 
-    if (s := gaining_state(CANCELLING)) is None:
-        return
-    fault = "whose gains and losses cancel, so its total reward has no limit"
-    if (surely := gaining_state(-CANCELLING)) is not None:
-        s, fault = surely, "that gains for ever, so its value is unbounded"
+    fault = "that gains for ever, so its value is unbounded"
+    s = state_on_loop((loops.rewards > CLEAR * abs(loops.stakes)) | (loops.stakes == 0))
+    if s is None:
+        if (unclear := gaining_state(CANCELLING)) is None:
+            return
+        if (s := gaining_state(-CANCELLING)) is None:
+            s, fault = unclear, "whose gains and losses cancel, so its total reward has no limit"
     raise ValueError(
         f"at gamma = 1, state {mdp.state_labels[s]!r} is on a loop {fault}: "
         "use a gamma below 1, or solve with a horizon"

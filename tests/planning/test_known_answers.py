@@ -109,6 +109,12 @@ def test_a_loop_with_no_value_is_named(plan, back, fault):
 
 
 @each_planner
+def test_the_least_gain_is_unbounded_too(plan):
+    with pytest.raises(ValueError, match=r"state 0 is on a loop.*unbounded"):
+        plan(table({0: {0: (0, 5e-324)}}))
+
+
+@each_planner
 def test_a_loop_that_only_just_loses_is_not_worth_taking(plan):
     rows = {0: {0: (1, 1), 1: (2, 0)}, 1: {0: (0, -1 - 1e-9), 1: (2, 0)}, 2: {}}
     assert_close(plan(table(rows)), [1, 0, 0])
