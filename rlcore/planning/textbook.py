@@ -8,7 +8,6 @@ import numpy as np
 
 from rlcore import checks
 from rlcore.mdp import MDP, Problem, fixed_mdp
-from rlcore.mdp.outcomes import EPSILON
 from rlcore.planning.answers import (
     actions,
     answer,
@@ -24,6 +23,7 @@ from rlcore.planning.howard import brisk_policy, improve
 from rlcore.planning.precise import Values
 from rlcore.planning.quick_certificate import certify_quickly
 from rlcore.planning.reduction import all_steps_cost, reduce
+from rlcore.planning.residuals import rounding
 from rlcore.planning.routes import full_route, heading
 from rlcore.planning.solution import Solution
 from rlcore.planning.sweeps import HINT, Sweeps
@@ -66,7 +66,8 @@ def value_iteration(
         found = certify_quickly(model, run.v, goal)
         if found.bound > goal and (stalled or found.bound == math.inf):
             found = certify(model, Values.of(run.v), brisk_policy(model, run.v), goal)
-        if stalled and found.bound > max(goal, 64 * EPSILON * abs(run.v).max() * run.count):
+        size = abs(run.v).max() + abs(model.stakes).max()
+        if stalled and found.bound > max(goal, rounding(model.widest) * size * run.count):
             raise ValueError(
                 f"the sweeps have stalled, perhaps {found.bound:.3g} from the answer: the values "
                 f"overflow, or some rewards are too small to change them in float64{HINT}"

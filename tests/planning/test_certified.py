@@ -54,7 +54,7 @@ def test_long_horizons_are_certified_to_nearly_every_digit(gamma):
 @pytest.mark.parametrize("gamma", [0.9, 1])
 @pytest.mark.parametrize("scale", [1e-200, 1e12, 1e299])
 def test_the_bound_keeps_to_the_scale_of_the_rewards(gamma, scale):
-    for seed in range(50):
+    for seed in *range(50), 22513:  # In the last, large rewards make small values.
         for solution in check(awkward_mdp(seed, gamma, scale), PLANNERS):
             assert solution.error_bound <= 1e-4 * scale
 
