@@ -23,7 +23,7 @@ from rlcore.transition import NO_ACTION, Step
 
 MAX_NOVELTY = 1e200  # Bonuses that add up over the longest run then stay finite.
 EXPLORER_GAMMA = 0.9  # In place of 1, at which the bonuses round a loop add up without bound.
-SHORTEST_TURN = 1000  # Long enough that the book's examples are the explorer's alone.
+SHORTEST_TURN = 1000  # So long that the book's examples seldom reach the end of one.
 
 # `now` counts the steps that the model has seen. The others are moments on that clock.
 TURNS = record(now=np.int64, episode_began=np.int64, turn_began=np.int64, plain=np.bool_)

@@ -93,6 +93,13 @@ def test_any_learners_tables_all_reach_the_solution_of_the_model(kind):
         assert_allclose(table, [[3.2, 1.6], [3.6, 0]], atol=1e-7)
 
 
+@pytest.mark.parametrize("wrong", [0, 1])
+def test_an_error_in_either_of_two_tables_is_found(wrong):
+    learner = rl.DoubleQ(alpha=1, initial_q=np.eye(2)[wrong].reshape(2, 1, 1))
+    state = modelled(rl.PrioritizedSweeping(learner), rl.Spec(1, 1, 1), endings([0.0]))
+    assert not rl.plan(state, KEY, 40).tables.any()
+
+
 def test_a_hubs_predecessors_are_ranked_a_few_at_a_time_and_none_is_lost():
     hub, agent = 200, rl.PrioritizedSweeping(rl.QLearning(alpha=1), planning_steps=1)
     spec = rl.Spec(hub + 1, 1, 1, deterministic=True)
@@ -167,6 +174,17 @@ def test_every_index_and_link_in_a_file_is_checked(deterministic):
                     altered.flat[i] ^= change
                     with pytest.raises(ValueError, match=r"does not match|out of range"):
                         restore(agent, spec, arrays | {path: altered})
+
+
+@pytest.mark.parametrize(
+    ("step", "part"), [(T(0, 0, 0.0, 0), "predecessors"), (T(0, 0, 1.0, 0, True), "queue")]
+)
+def test_a_file_may_list_no_pair_that_its_model_lacks(step, part):
+    agent, spec = rl.PrioritizedSweeping(rl.QLearning()), rl.Spec(1, 1, 1)
+    blank, arrays = (to_arrays(modelled(agent, spec, steps)) for steps in ([], [step]))
+    arrays |= {path: array for path, array in blank.items() if path.startswith("model")}
+    with pytest.raises(ValueError, match=f"{part} does not match"):
+        restore(agent, spec, arrays)
 
 
 @pytest.mark.parametrize("threshold", [-1, np.nan])
