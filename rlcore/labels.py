@@ -12,6 +12,7 @@ Label: TypeAlias = "bool | int | str | tuple[Label, ...] | None"
 
 _PLAIN = frozenset({int, str, bool, type(None)})
 _PRIME = 5_700_357_409_661_599_291  # Below 2**63, and far from a power of 2.
+_TUPLE = 3**39  # Any large number would do.
 
 
 def as_label(value: Any, name: str = "a label") -> Label:
@@ -57,18 +58,16 @@ def observation_label(observation: Any) -> Label:
 
 
 def label_number(label: Label) -> int:
-    """63 bits that stand for a label in every process. An index stands for itself."""
-    if isinstance(label, int) and 0 <= label < 2**63:
-        return int(label)
-    text = ascii(label)
-    if "True" in text or "False" in text:
-        text = ascii(_without_bools(label))
-    # A fingerprint (Karp and Rabin, 1987) is enough, as `fold_in` does the mixing.
-    return (int.from_bytes(text.encode()) << 64) % _PRIME
+    """63 bits that stand for a label in every process. An index stands for itself.
 
-
-def _without_bools(label: Label) -> Label:
-    """To Python, True and 1 are one label."""
+    A remainder is hash enough, because `fold_in` does the mixing.
+    """
     if isinstance(label, tuple):
-        return tuple(map(_without_bools, label))
-    return int(label) if isinstance(label, bool) else label
+        number = _TUPLE
+        for part in label:  # Squares, since a sum of multiples would confuse nested tuples' parts.
+            number += part if type(part) is int else label_number(part)
+            number = number * number % _PRIME
+        return number
+    if isinstance(label, int):
+        return label % _PRIME
+    return (int.from_bytes(ascii(label).encode()) << 64) % _PRIME

@@ -35,7 +35,7 @@ def opened(env_or_id: Env | str) -> Iterator[Env]:
         raise TypeError(f"expected one gymnasium.Env or its ID, not {checks.describe(env_or_id)}")
     try:
         env = gymnasium.make(env_or_id)
-    except (gymnasium.error.Error, ImportError) as error:
+    except (gymnasium.error.Error, ImportError, ValueError) as error:
         raise ValueError(f"Gymnasium cannot make {env_or_id!r}: {error}") from error
     with env:
         yield env

@@ -180,6 +180,7 @@ def test_a_users_own_table_is_tried_against_its_step(change, cause):
         ("Blackjack-v1", NoTableError, "rl.gym.train"),
         ("CartPole-v1", ValueError, "discretize"),
         ("FrozenLak-v1", ValueError, "cannot make 'FrozenLak-v1'"),
+        ("a:b:c", ValueError, "cannot make"),
         (FrozenLakeEnv, TypeError, "gymnasium.Env or its ID"),
     ],
 )
