@@ -16,7 +16,7 @@ LAYERS = [
     "agents planning problems",
     "mdp transition policies targets",
     "random schedules",
-    "jit arrays checks elementary encoding labels text",
+    "jit arrays checks cores elementary encoding labels text",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 TOP_ONLY = {"matplotlib", "gymnasium", "dask", "distributed"}

@@ -230,3 +230,12 @@ def test_a_spoilt_table_cannot_lead_the_loop_out_of_bounds(value):
     mdp = rl.MDP.from_arrays([[[1], [1]]], [[0, 0]], gamma=0.5, start=0, legal=[[True, False]])
     with pytest.raises((IndexError, ValueError)):
         rl.train(with_rule(rule), mdp, KEY, steps=20)
+
+
+def test_a_run_whose_rule_diverged_is_not_returned():
+    def rule(memory, t, key):
+        memory.table.q[0, 0, 0] = np.inf
+
+    mdp = rl.MDP.from_arrays([[[1]]], [[0]], gamma=0.5, start=0)
+    with pytest.raises(ValueError, match="values must be finite"):
+        rl.train(with_rule(rule), mdp, KEY, steps=2)

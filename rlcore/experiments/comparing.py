@@ -10,8 +10,9 @@ from typing import Any
 
 from rlcore import checks
 from rlcore.agents.base import Agent
+from rlcore.cores import available_cores
 from rlcore.experiments.comparison import Comparison
-from rlcore.experiments.dispatch import cores, finish
+from rlcore.experiments.dispatch import finish
 from rlcore.experiments.plan import Measure, Plan
 from rlcore.experiments.shipping import Arena
 from rlcore.experiments.trial import Trial
@@ -89,7 +90,7 @@ def _seeds(given: Any, most: int) -> tuple[int, ...]:
 
 def _workers(executor: Any) -> contextlib.AbstractContextManager[Executor]:
     if executor is None:
-        return ThreadPoolExecutor(cores(), "rlcore")
+        return ThreadPoolExecutor(available_cores(), "rlcore")
     if not isinstance(executor, Executor):
         hint = ": pass client.get_executor()" if hasattr(executor, "get_executor") else ""
         kind = checks.describe(executor)

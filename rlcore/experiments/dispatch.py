@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import queue
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
+from rlcore.cores import available_cores
 from rlcore.experiments.plan import Measure
 from rlcore.experiments.shipping import Arena, Parcel
 from rlcore.experiments.trial import Trial, take_turn
 
 MOST_BYTES_OUT = 2**30  # An executor may keep a copy of the problem for each turn that waits.
-
-
-def cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def finish(
@@ -52,7 +47,7 @@ def finish(
 
 def _most_out(executor: Executor, arena: Arena) -> int:
     size = 1 if isinstance(executor, ThreadPoolExecutor) else len(arena.packed)
-    return max(2 * cores(), MOST_BYTES_OUT // size)
+    return max(2 * available_cores(), MOST_BYTES_OUT // size)
 
 
 def _outcome(future: Future[Parcel], trial: Trial) -> Trial:

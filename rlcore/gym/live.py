@@ -20,7 +20,7 @@ from rlcore.training import Result
 from rlcore.training.episode_log import EpisodeLog
 from rlcore.training.loop import Position
 from rlcore.training.progress import progress_bar
-from rlcore.training.runner import _budget
+from rlcore.training.runner import checked_budget
 from rlcore.transition import NO_ACTION
 
 LONGEST_EPISODE = 10**6  # Where nothing else would stop it.
@@ -51,7 +51,7 @@ def train(
     >>> rl.q_values(result.state, (20, 10, 0)).argmax().item()  # Stick.
     0
     """
-    agent, (episodes, steps) = as_agent(agent), _budget(episodes, steps)
+    agent, (episodes, steps) = as_agent(agent), checked_budget(episodes, steps)
     max_episode_steps = checks.optional_integer("max_episode_steps", max_episode_steps, 1)
     last_step, last_episode = (MOST if budget is None else budget for budget in (steps, episodes))
     bar = progress_bar(type(agent).__name__, Position(), episodes, steps)

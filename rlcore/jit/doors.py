@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-import sys
 import threading
 import types
 from collections.abc import Callable, Hashable
@@ -21,6 +20,10 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _lock = threading.RLock()
+# Read now, not at the first compile: by then an upgrade may have replaced the code that is loaded.
+_SOURCE_DIGEST = hashlib.sha256(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))
+).hexdigest()
 
 
 class Compiled(Generic[P, R]):
@@ -145,15 +148,7 @@ def _renamed(function: Any, signature: tuple[Any, ...]) -> Any:
     Numba's cache misses a change to a callee in another file, and two processes that add
     different signatures to one cache file at once can be handed each other's code.
     """
-    tag = hashlib.sha256(f"{_source_digest()} {signature}".encode()).hexdigest()[:24]
+    tag = hashlib.sha256(f"{_SOURCE_DIGEST} {signature}".encode()).hexdigest()[:24]
     copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
     copy.__qualname__ = f"{function.__qualname__}_{tag}"
     return copy
-
-
-@functools.cache
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256(
-        b"".join(map(Path.read_bytes, sources)) + sys.version.encode()
-    ).hexdigest()

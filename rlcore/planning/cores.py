@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, Self, TypeVar
 
+from rlcore.cores import available_cores
 from rlcore.planning.choices import Choices
 
 R = TypeVar("R")
@@ -21,7 +21,7 @@ class Cores:
     def __init__(self, model: Choices) -> None:
         parts = max(1, model.size // LEAST_SHARE)
         if parts > 1:
-            parts = min(parts, _available())
+            parts = min(parts, available_cores())
         self._shares = list(pairwise(model.n_states * i // parts for i in range(parts + 1)))
         self._pool = ThreadPoolExecutor(parts - 1) if parts > 1 else None
 
@@ -44,9 +44,3 @@ def on_cores(job: Callable[..., R], model: Choices, *args: Any) -> list[R]:
     """`Cores.run` for a single pass."""
     with Cores(model) as cores:
         return cores.run(job, model, *args)
-
-
-def _available() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

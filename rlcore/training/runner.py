@@ -14,7 +14,9 @@ from rlcore.agents.pile import Pile
 from rlcore.agents.state.agent_state import from_memory, to_memory
 from rlcore.agents.state.memory import parts, room, with_room
 from rlcore.agents.state.opening import opened_memory
+from rlcore.agents.state.restoring import check_tables
 from rlcore.checks import MOST
+from rlcore.jit.users import users_classes
 from rlcore.mdp import Problem, as_problem
 from rlcore.mdp.sampling import require_start
 from rlcore.random import Key, split
@@ -50,7 +52,7 @@ def train(
     step number `max_episode_steps` is truncated; running out of `steps` is not truncation.
     """
     agent, spec, init_key = as_agent(agent), as_problem(problem).spec, split(key, 3)[0]
-    budget = _budget(episodes, steps)
+    budget = checked_budget(episodes, steps)
     max_episode_steps = checks.optional_integer("max_episode_steps", max_episode_steps, 1)
     check_start(problem)
     memory = opened_memory(agent, spec, init_key.bits)
@@ -74,7 +76,7 @@ def advance(
     """
     if not isinstance(run, Run):
         raise TypeError(f"only a Run from rl.train can be advanced, not {checks.describe(run)}")
-    budget = _budget(episodes, steps)
+    budget = checked_budget(episodes, steps)
     return _watched(run, to_memory(run.state), *budget, progress, watch)
 
 
@@ -85,7 +87,7 @@ def check_start(problem: Problem) -> None:
         raise ValueError(f"state {mdp.state_labels[s]!r} is terminal, so it cannot be a start")
 
 
-def _budget(episodes: int | None, steps: int | None) -> tuple[int | None, int | None]:
+def checked_budget(episodes: int | None, steps: int | None) -> tuple[int | None, int | None]:
     if episodes is None and steps is None:
         raise ValueError("a run needs a budget: pass episodes= or steps=")
     return checks.optional_integer("episodes", episodes), checks.optional_integer("steps", steps)
@@ -139,6 +141,8 @@ def _go_on(
         at, log = _position(*fields), log.extended(lengths[:ended], returns[:ended])
         if watch and watch(at):
             break
+    if users_classes(memory):  # A rule that diverges must not pass for one that has learned.
+        check_tables(memory, run.state.spec)
     state = from_memory(run.agent, run.state.spec, memory)
     return attrs.evolve(run, state=state, position=at, log=log)
 

@@ -164,7 +164,7 @@ def test_only_a_few_copies_of_a_large_problem_wait_in_an_executor(monkeypatch):
             return futures[-1]
 
     monkeypatch.setattr(dispatch, "MOST_BYTES_OUT", 1)
-    monkeypatch.setattr(dispatch, "cores", lambda: 1)
+    monkeypatch.setattr(dispatch, "available_cores", lambda: 1)
     futures, counting = [], Counting()
     with ThreadPoolExecutor(1) as pool:
         rl.compare(Q, MAZE, seeds=range(20), steps=10**5, executor=counting)

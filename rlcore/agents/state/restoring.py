@@ -30,7 +30,7 @@ def columns(arrays: Mapping[str, Array]) -> dict[str, Array]:
 
 def restorable(agent_state: AgentState) -> dict[str, Array]:
     """Its `columns`, unless a rule has diverged, so that `restore` would refuse them."""
-    agent_state._version.read(_check_tables, agent_state.spec)
+    agent_state._version.read(check_tables, agent_state.spec)
     return columns(to_arrays(agent_state))
 
 
@@ -42,7 +42,7 @@ def restore(agent: Agent, spec: Spec, arrays: Mapping[str, Array]) -> AgentState
     _copy(saved, columns(views))
     for path, records in views.items():
         _check_fields(path, records, spec)
-    _check_tables(memory, spec)
+    check_tables(memory, spec)
     for _, model in parts(memory, Model):
         if (model.known() & ~spec.legal).any():
             raise ValueError("the agent's model has an outcome of an illegal action")
@@ -88,7 +88,8 @@ def _check_fields(path: str, records: Array, spec: Spec) -> None:
             raise ValueError(f"the agent's {path} is an illegal action")
 
 
-def _check_tables(memory: Any, spec: Spec) -> None:
+def check_tables(memory: Any, spec: Spec) -> None:
+    """See that the tables hold what compiled code relies on."""
     pairs = np.flatnonzero(~spec.legal & ~spec.terminal[:, None])
     states, actions = np.divmod(pairs, spec.n_actions)
     for table in tables(memory):

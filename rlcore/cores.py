@@ -1,0 +1,10 @@
+"""How much of the machine is ours."""
+
+from __future__ import annotations
+
+import os
+
+
+def available_cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
