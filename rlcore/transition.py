@@ -35,7 +35,12 @@ class Transition:
     def __attrs_post_init__(self) -> None:
         # Converters would triple the cost of the usual case, in which nothing needs converting.
         if not (
-            type(self.state) is type(self.action) is type(self.next_state) is int
+            type(self.action) is int
+            and (type(self.state) is int or as_label(self.state, "state") is self.state)
+            and (
+                type(self.next_state) is int
+                or as_label(self.next_state, "next_state") is self.next_state
+            )
             and type(self.terminated) is type(self.truncated) is bool
             and type(self.reward) is float
             and abs(self.reward) <= checks.LARGEST

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlcore import checks
 from rlcore.agents.base import MAX_PLANNING_STEPS, Agent, Frame, OneStepLearner, as_one_step_learner
-from rlcore.agents.hooks import actor, experience, learn, remember, simulate
+from rlcore.agents.hooks import Scratch, actor, experience, learn, remember, simulate
 from rlcore.agents.models import (
     Model,
     Tried,
@@ -21,7 +21,7 @@ from rlcore.agents.models import (
     knows,
     store,
 )
-from rlcore.agents.pile import Pile, empty_pile, record
+from rlcore.agents.pile import record
 from rlcore.checks import setting
 from rlcore.jit import i64, u64
 from rlcore.random.draws import Bits, fold_in, stir
@@ -35,7 +35,7 @@ class DynaMemory(NamedTuple):
     learner: Any
     model: Model
     tried: Tried
-    drawn: Pile  # Scratch space. It counts as empty, so it is never compared or saved.
+    drawn: Scratch
 
 
 @attrs.frozen
@@ -61,7 +61,7 @@ class DynaQ(ModelBased):
 
     def memory(self, frame: Frame) -> DynaMemory:
         tried = Tried.blank(frame.n_states, frame.n_actions)
-        drawn = empty_pile(DRAWN, BATCH)
+        drawn = Scratch(np.zeros(BATCH, DRAWN))
         return DynaMemory(self.learner.memory(frame), blank_model(frame), tried, drawn)
 
     def check_memory(self, memory: DynaMemory) -> None:
@@ -89,7 +89,7 @@ def _remember(memory: DynaMemory, t: Step) -> None:
 
 @simulate.register(DynaMemory)
 def dyna_q(memory: DynaMemory, key: Bits, first: int, end: int) -> None:
-    tried, drawn = memory.tried, memory.drawn.items
+    tried, drawn = memory.tried, memory.drawn.space
     while first < end and tried.states[0] > 0:
         # Drawing several pairs before learning from any lets their loads from memory overlap.
         count = min(BATCH, end - first)

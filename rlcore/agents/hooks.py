@@ -7,7 +7,7 @@ A learner's has a `table`, and needs only `learn`. The pure calls and the traini
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlcore.agents.table import behave, tick
 from rlcore.jit import generic, kernel
@@ -15,6 +15,12 @@ from rlcore.random.draws import Bits, child
 from rlcore.transition import NO_ACTION, Step
 
 ANY_STATE = -1
+
+
+class Scratch(NamedTuple):
+    """A part of a memory that each call writes before it reads, so it is not compared or saved."""
+
+    space: Any
 
 
 @generic

@@ -9,7 +9,7 @@ import attrs
 from rlcore import checks
 from rlcore.agents.base import Frame
 from rlcore.agents.dyna_q import ModelBased
-from rlcore.agents.hooks import actor, experience, learn, remember, simulate
+from rlcore.agents.hooks import Scratch, actor, experience, learn, remember, simulate
 from rlcore.agents.models import Model, blank_model, branch, store, with_bonus
 from rlcore.agents.sweeping.errors import room_to_undo, step_error
 from rlcore.agents.sweeping.predecessors import Predecessors, add_edge, note_change, take_due
@@ -26,7 +26,7 @@ MOST_RANKED = 64  # Before each planning step. The rest of a hub's predecessors 
 
 class SweepingMemory(NamedTuple):
     learner: Any
-    saved: Any  # Room to undo one update of the learner.
+    saved: Scratch  # Room to undo one update of the learner.
     model: Model
     predecessors: Predecessors
     queue: Queue

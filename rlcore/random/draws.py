@@ -90,6 +90,10 @@ def normal(key: Bits) -> float:
 def categorical(key: Bits, cumulative: Floats, first: int, last: int) -> int:
     """The first index from `first` whose cumulative probability exceeds a `uniform`, or `last`."""
     u = uniform(key)
+    if last - first > 4:  # Equal chances are common, as among starts, and then need no search.
+        guess = first + i64(u * (last - first + 1))
+        if first < guess < last and cumulative[u64(guess - 1)] <= u < cumulative[u64(guess)]:
+            return guess
     while last - first > 4:
         middle = (first + last) >> 1
         if cumulative[u64(middle)] > u:

@@ -9,10 +9,12 @@ import numpy as np
 
 from rlcore.arrays import Array, Floats, Frozen, Ints, read_only
 
+_SMALL = 2**11  # Only pieces up to this long are joined to others.
+
 
 @attrs.frozen(eq=False)
 class EpisodeLog(Frozen):
-    """Kept in pieces of falling size, so that adding to a long log does not copy it each time."""
+    """Kept in pieces, so that adding to a long log does not copy it each time."""
 
     _lengths: tuple[Array, ...] = ()
     _returns: tuple[Array, ...] = ()
@@ -34,7 +36,7 @@ class EpisodeLog(Frozen):
 
 def _appended(pieces: tuple[Array, ...], new: Array) -> tuple[Array, ...]:
     kept, size = len(pieces), len(new)
-    while kept and len(pieces[kept - 1]) <= size:
+    while kept and len(pieces[kept - 1]) <= min(size, _SMALL):
         kept -= 1
         size += len(pieces[kept])
     return *pieces[:kept], np.concatenate([*pieces[kept:], new])

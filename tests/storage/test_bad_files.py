@@ -149,8 +149,6 @@ def test_every_integer_array_is_checked(path, case):
     integers = [name for name, array in arrays.items() if array.dtype.kind in "iu" and array.size]
     assert integers
     for name in integers:
-        if name.startswith("memory.saved."):  # Sweeping's scratch is written before it is read.
-            continue
         sealed(path, settings, arrays | {name: ~np.zeros_like(arrays[name])})
         assert_refused(path, "not a valid run")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rlcore.agents.hooks import Scratch
 from rlcore.agents.pile import Pile, size
 from rlcore.agents.table import Table
 from rlcore.arrays import Array
@@ -74,6 +75,7 @@ def with_room(memory: Any, steps: int) -> Any:
 
 def contents(memory: Any, n_states: int) -> dict[str, Array]:
     """Views of all that a memory has learned, by path: no spare items or rows, and no settings."""
+    memory = replaced(memory, Scratch, lambda _: None)
     memory = replaced(memory, Table, lambda table: table._replace(q=table.q[:n_states]))
     memory = replaced(memory, Pile, lambda pile: pile.items[: size(pile)])
     return dict(parts(memory, np.ndarray))
@@ -81,13 +83,17 @@ def contents(memory: Any, n_states: int) -> dict[str, Array]:
 
 def filled(blank: Any, arrays: Mapping[str, Array]) -> Any:
     """A blank memory with `contents` copied into it, each from the start of its first axis."""
-    values = iter([arrays[path] for path, _ in parts(blank, Pile | np.ndarray)])
+    leaf = Scratch | Pile | np.ndarray
+    paths = iter([path for path, _ in parts(blank, leaf)])
 
     def fill(part: Any) -> Any:
-        value = next(values)
+        path = next(paths)
+        if isinstance(part, Scratch):
+            return part
+        value = arrays[path]
         if isinstance(part, Pile):
             return Pile(np.array(value, part.items.dtype), np.array([len(value)]), part.limit)
         part[: len(value)] = value
         return part
 
-    return replaced(blank, Pile | np.ndarray, fill)
+    return replaced(blank, leaf, fill)

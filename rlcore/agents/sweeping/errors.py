@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlcore.agents.base import Frame, OneStepLearner
-from rlcore.agents.hooks import learn
+from rlcore.agents.hooks import Scratch, learn
 from rlcore.agents.table import Table, row, step_size
 from rlcore.arrays import Array
 from rlcore.jit import generic, kernel, u64
@@ -19,7 +19,7 @@ from rlcore.random.draws import Bits
 from rlcore.transition import Step
 
 
-def room_to_undo(learner: OneStepLearner, frame: Frame) -> Any:
+def room_to_undo(learner: OneStepLearner, frame: Frame) -> Scratch:
     """The arrays of a memory for one state, in plain tuples, so that none is taken for a table."""
 
     def plain(part: Any) -> Any:
@@ -27,17 +27,17 @@ def room_to_undo(learner: OneStepLearner, frame: Frame) -> Any:
             return tuple(map(plain, part))
         return part if isinstance(part, np.ndarray) else None
 
-    return plain(learner.memory(frame._replace(n_states=1)))
+    return Scratch(plain(learner.memory(frame._replace(n_states=1))))
 
 
 @kernel
-def step_error(learner: Any, saved: Any, t: Step, key: Bits) -> float:
+def step_error(learner: Any, saved: Scratch, t: Step, key: Bits) -> float:
     """The target less the estimate: how far the rule would move the entry, divided by α."""
     table, last = learner.table, learner.table.q.shape[1] - 1
-    _copy(learner, saved, t.state, False)
+    _copy(learner, saved.space, t.state, False)
     learn(learner, t, key)
     after = row(table, t.state)[u64(t.action)], row(table, t.state, last)[u64(t.action)]
-    _copy(learner, saved, t.state, True)
+    _copy(learner, saved.space, t.state, True)
     return _error(table, t, 0, after[0]) + (_error(table, t, last, after[1]) if last else 0.0)
 
 

@@ -58,7 +58,8 @@ def _animate(walk: Walk, maze: rl.Maze, phase: int, delay: float) -> None:
             here = maze.state_labels[t.state]
             cells[here] = drawing.WALKER
             screen.show(cells, here, f"step {step}: {maze.action_labels[t.action]} from {here}")
-            time.sleep(delay)
+            for _ in range(10):  # A signal that comes just before a sleep does not cut it short.
+                time.sleep(delay / 10)
             drawing.draw_actions(cells, maze, t.state, t.action)
 
 

@@ -70,7 +70,7 @@ def test_every_frame_fits_a_small_window_and_holds_the_walker(terminal, policy):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_restores_the_terminal(terminal, policy, number):
-    window = terminal(f"play {policy} --delay 60")
+    window = terminal(f"play {policy} --delay 5")
     window.read(until="step 1")
     window.process.send_signal(number)
     assert window.read().endswith(f"{RESTORE}rlcore: interrupted\n")
