@@ -90,6 +90,8 @@ def _remember(memory: DynaMemory, t: Step) -> None:
 @simulate.register(DynaMemory)
 def dyna_q(memory: DynaMemory, key: Bits, first: int, end: int) -> None:
     tried, drawn = memory.tried, memory.drawn.space
+    if tried.actions.shape[1] != memory.learner.table.q.shape[2] + 1:
+        raise AssertionError  # Past this, a width that the compiler knows serves both.
     while first < end and tried.states[0] > 0:
         # Drawing several pairs before learning from any lets their loads from memory overlap.
         count = min(BATCH, end - first)

@@ -117,7 +117,7 @@ def dyna_q_plus(memory: DynaPlusMemory, key: Bits, first: int, end: int) -> None
         count = min(BATCH, end - first)
         simulate(memory.plain, key, first, first + count)
         for i in range(count):
-            drawn = memory.plain.drawn.items[u64(i)]
+            drawn = memory.plain.drawn.space[u64(i)]
             state, step_key = i64(drawn["state"]), drawn["key"]
             action = draw_legal(row(memory.explorer.table, state), step_key)
             imagined = _imagine_with_bonus(memory, state, action, fold_in(step_key, 0))

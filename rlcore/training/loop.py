@@ -23,6 +23,17 @@ class Position(NamedTuple):
     return_: float = 0.0
 
 
+class Sizes(NamedTuple):
+    """A tuple's length is part of its type, so the compiler knows it and unrolls loops over it.
+
+    Each has an item for each thing, or is empty to leave that number to the run.
+    """
+
+    tables: tuple[int, ...]
+    actions: tuple[int, ...]
+    planning_steps: tuple[int, ...]
+
+
 class Limits(NamedTuple):
     steps: int  # The loop stops once the run has taken this many,
     episodes: int  # or has finished this many.
@@ -39,20 +50,16 @@ def run_chunk(
     limits: Limits,
     lengths: Ints,
     returns: Floats,
-    each_table: tuple[int, ...],
-    each_action: tuple[int, ...],
+    sizes: Sizes,
 ) -> tuple[int, int, float, int, int, float]:
-    """Go on from a position, list the episodes that end, and return the new position's fields.
-
-    A tuple's length is part of its type, so the tests below tell the compiler the number of tables
-    and, unless `each_action` is empty, of actions. It then unrolls every loop over them.
-    """
+    """Go on from a position, list the episodes that end, and return the new position's fields."""
     step, episode, total, state, length, return_ = at
     _, n_tables, n_actions = actor(memory).table.q.shape
-    if n_tables != len(each_table):
+    if n_tables != len(sizes.tables):  # Past these tests, the compiler knows the sizes.
         raise AssertionError
-    if len(each_action) and not n_actions == world.n_actions == len(each_action):
+    if len(sizes.actions) and not n_actions == world.n_actions == len(sizes.actions):
         raise AssertionError
+    planning_steps = len(sizes.planning_steps) or limits.planning_steps
     reset_key, step_key = child(key, 1), child(key, 2)
     next_keys = fold_in(step_key, step)
     next_act_key = child(next_keys, 0)
@@ -68,7 +75,7 @@ def run_chunk(
         step, length = step + 1, length + 1
         truncated = length == limits.episode_steps
         t = Step(state, action, reward, following, terminated, truncated, NO_ACTION, True)
-        absorb(memory, t, child(keys, 2), limits.planning_steps)
+        absorb(memory, t, child(keys, 2), planning_steps)
         state, total, return_ = following, total + reward, return_ + reward
         if terminated or truncated:
             lengths[episode - at.episodes], returns[episode - at.episodes] = length, return_

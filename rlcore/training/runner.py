@@ -22,14 +22,14 @@ from rlcore.mdp.sampling import require_start
 from rlcore.random import Key, split
 from rlcore.training.endless import check_ends, longest_episode, stuck
 from rlcore.training.episode_log import EpisodeLog
-from rlcore.training.loop import Limits, Position, run_chunk
+from rlcore.training.loop import Limits, Position, Sizes, run_chunk
 from rlcore.training.progress import progress_bar
 from rlcore.training.run import Run
 
 CHUNK_WORK = 2**21  # Updates times actions in a chunk: a few milliseconds.
 CHUNK_EPISODES = 2**12
 SPARE_ITEMS = 2**13  # In each pile, at the start of a chunk.
-LONG_RUN_WORK = 2**24  # From here on it pays to compile again for this number of actions.
+LONG_RUN_WORK = 2**24  # From here on it pays to compile again for these sizes.
 MOST_UNROLLED = 8
 
 #: Called between chunks. If it returns True, the run stops there and can be advanced later.
@@ -135,8 +135,8 @@ def _go_on(
             run.max_episode_steps or MOST,
             planning_steps_of(run.agent),
         )
-        shape = _static_shape(run, max(at.steps, steps or 0) if episodes is None else at.steps)
-        fields = run_chunk(memory, mdp.world, run.key.bits, at, limits, lengths, returns, *shape)
+        sizes = _sizes(run, max(at.steps, steps or 0) if episodes is None else at.steps)
+        fields = run_chunk(memory, mdp.world, run.key.bits, at, limits, lengths, returns, sizes)
         ended = fields[1] - at.episodes
         at, log = _position(*fields), log.extended(lengths[:ended], returns[:ended])
         if watch and watch(at):
@@ -156,10 +156,11 @@ def _chunk_steps(run: Run, memory: Any) -> int:
     return min([max(1, CHUNK_WORK // _step_work(run)), *rooms])
 
 
-def _static_shape(run: Run, steps: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    n_actions = run.state.spec.n_actions
-    unrolled = steps * _step_work(run) >= LONG_RUN_WORK and n_actions <= MOST_UNROLLED
-    return (0,) * run.agent.base_learner.n_tables, (0,) * n_actions if unrolled else ()
+def _sizes(run: Run, steps: int) -> Sizes:
+    counts = run.state.spec.n_actions, planning_steps_of(run.agent)
+    most = MOST_UNROLLED if steps * _step_work(run) >= LONG_RUN_WORK else 0
+    unrolled = [(0,) * count if count <= most else () for count in counts]
+    return Sizes((0,) * run.agent.base_learner.n_tables, *unrolled)
 
 
 def _position(

@@ -10,7 +10,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -44,15 +44,14 @@ def beside_jax(name: str, ours: rl.Problem, theirs: workloads.Problem) -> Iterat
 
 
 def hand_loop(n_states: int) -> Callable[[], None]:
-    """`act` and `update`, with their arguments ready, over states scattered through the table."""
-    keys = rl.split(rl.key(0), CALLS)
-    path = [i * 7919 % n_states for i in range(CALLS + 1)]
-    transitions = [rl.Transition(s, s % 5, -1.0, following) for s, following in pairwise(path)]
-    newest = [rl.init(Q, rl.Spec(n_states, 5, 0.9), keys[0])]
+    """`act` and `update`, with their arguments ready, on states scattered through the table."""
+    path = [i * 7919 % n_states for i in range(5001)]
+    steps = [(rl.Transition(s, s % 5, -1.0, s2), rl.key(s)) for s, s2 in pairwise(path)]
+    newest = [rl.init(Q, rl.Spec(n_states, 5, 0.9), rl.key(0))]
 
     def job() -> None:
         agent_state = newest.pop()
-        for transition, key in zip(transitions, keys, strict=True):
+        for transition, key in islice(cycle(steps), CALLS):
             rl.act(agent_state, transition.state, key)
             agent_state = rl.update(agent_state, transition, key)
         newest.append(agent_state)
@@ -67,7 +66,7 @@ def forgetful_loop(n_states: int) -> None:
 
 
 def rlax_update_time(n_states: int) -> float:
-    """Microseconds for one jitted update, in place, with its arguments ready on the device."""
+    """Microseconds for one jitted update, at its best: in place, and always the same one."""
     import jax
     import jax.numpy as jnp
     import rlax

@@ -32,7 +32,7 @@ class Line(NamedTuple):
     program: Program
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(init=False, eq=False, repr=False)
 class AgentState:
     """Made by `init`, and never changed: every update returns another.
 
@@ -42,6 +42,11 @@ class AgentState:
     _line: Line
     _rows: Rows
     _version: Version
+
+    def __init__(self, line: Line, rows: Rows, version: Version) -> None:
+        _set_line(self, line)
+        _set_rows(self, rows)
+        _set_version(self, version)
 
     @property
     def agent(self) -> Agent:
@@ -104,6 +109,12 @@ class AgentState:
     def __repr__(self) -> str:
         sizes = f"{self._rows.count:,} states, {self.spec.n_actions:,} actions"
         return f"AgentState({type(self.agent).__name__}, {sizes}, {self.steps:,} steps)"
+
+
+# Every update makes a state, and the slots' own setters take half the time of attrs' `__init__`.
+_set_line, _set_rows, _set_version = (
+    vars(AgentState)[field.name].__set__ for field in attrs.fields(AgentState)
+)
 
 
 def mean_of_tables(q: Floats) -> Floats:

@@ -24,8 +24,10 @@ _PLANNING_CHUNK = 2**16  # Python sees Ctrl-C only between compiled calls.
 
 def act(agent_state: AgentState, s: Any, key: Key) -> int:
     """Draw a legal action in state `s` from the agent's behavior."""
-    choose = as_agent_state(agent_state)._line.program.choose
-    action = agent_state._rows.read(agent_state._version, s, choose, bits_of(key))
+    if type(agent_state) is not AgentState or type(key) is not Key:
+        _check_kinds(agent_state, key)
+    choose = agent_state._line.program.choose
+    action = agent_state._rows.read(agent_state._version, s, choose, key.bits)
     if action is None:
         raise ValueError(why_illegal(s, None, True))
     return int(action)
@@ -36,7 +38,9 @@ def update(agent_state: AgentState, transition: Transition, key: Key) -> AgentSt
 
     With `k1, k2 = split(key)`, it is `plan(update_model(update_values(state, t, k1), t), k2)`.
     """
-    line, bits = as_agent_state(agent_state)._line, bits_of(key)
+    if type(agent_state) is not AgentState or type(key) is not Key:
+        _check_kinds(agent_state, key)
+    line, bits = agent_state._line, key.bits
     rows, version, step = _placed(agent_state, transition)
     steps = line.program.planning_steps
     return AgentState(
@@ -55,7 +59,9 @@ def update_model(agent_state: AgentState, transition: Transition) -> AgentState:
     """The state after model learning alone. An agent without a model stays as it is."""
     line = as_agent_state(agent_state)._line
     if not line.program.has_model:
-        _check_without_storing(agent_state, transition)
+        _check_transition(transition)
+        if line.spec.n_states is not None:  # A growing table would store the states.
+            agent_state._rows.place(agent_state._version, transition)
         return agent_state
     rows, version, step = _placed(agent_state, transition)
     return AgentState(line, rows, version.write(line.program.remember, (step,), 1))
@@ -97,27 +103,32 @@ def _simulate(memory: Any, simulate: Callable[..., None], key: Bits, steps: int)
 
 
 def _placed(agent_state: AgentState, transition: Transition) -> tuple[Rows, Version, StepFields]:
-    rows, version, step = agent_state._rows.place(agent_state._version, _as_transition(transition))
-    program = agent_state._line.program
-    if program.needs_sequence and (row := version.read(program.awaited)) not in (
-        ANY_STATE,
-        step[0],
-    ):
+    if type(transition) is not Transition:
+        _check_transition(transition)
+    placed = agent_state._rows.place(agent_state._version, transition)
+    if agent_state._line.program.needs_sequence:
+        _check_sequence(agent_state, transition, *placed)
+    return placed
+
+
+def _check_kinds(agent_state: Any, key: Any) -> None:
+    """`act` and `update` call this only when it will raise: a call is a tenth of their time."""
+    as_agent_state(agent_state)
+    bits_of(key)
+
+
+def _check_transition(transition: Any) -> None:
+    if not isinstance(transition, Transition):
+        raise TypeError(f"expected an rl.Transition, not {checks.describe(transition)}")
+
+
+def _check_sequence(
+    agent_state: AgentState, transition: Transition, rows: Rows, version: Version, step: StepFields
+) -> None:
+    row = version.read(agent_state._line.program.awaited)
+    if row not in (ANY_STATE, step[0]):
         raise ValueError(
             f"this transition is from state {transition.state!r}, but the last one led to "
             f"{rows.labels[row]!r}: {type(agent_state.agent).__name__} needs each episode's steps "
             "in order, and truncated=True on the last step of one that is cut short"
         )
-    return rows, version, step
-
-
-def _check_without_storing(agent_state: AgentState, transition: Transition) -> None:
-    _as_transition(transition)
-    if agent_state.spec.n_states is not None:
-        agent_state._rows.place(agent_state._version, transition)
-
-
-def _as_transition(value: Any) -> Transition:
-    if not isinstance(value, Transition):
-        raise TypeError(f"expected an rl.Transition, not {checks.describe(value)}")
-    return value

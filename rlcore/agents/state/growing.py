@@ -112,7 +112,7 @@ class GrowingRows(Rows):
         label = observation_label(state) if observed else as_label(state, "state")
         row = self._index.get(label, self.count)
         if row < self.count:
-            return None if self.terminal[row] else version.read(reader, row, argument)
+            return None if self.terminal[row] else version.peek(reader, row, argument)
         legal = self.opener.legal(label)
 
         def read_spare_row(memory: Any) -> R:

@@ -53,7 +53,8 @@ def _probabilities(memory: Any, state: int, chances: Floats) -> None:
     learner = hooks.actor(memory)
     table, promised = learner.table, hooks.promised_action(learner, state)
     if promised != NO_ACTION:
-        chances[promised] = 1.0
+        for a in range(len(chances)):
+            chances[a] = a == promised
         return
     values = estimates(table, state)
     shares = distribution(table.behavior, values, progress_at(table, state))

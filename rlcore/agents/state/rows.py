@@ -37,7 +37,7 @@ class Rows:
         """`reader(memory, row, argument)`, or None for a terminal state."""
         if type(state) is not int or not 0 <= state < self.count:
             state = checks.index("state", state, self.count)
-        return None if self.terminal[state] else version.read(reader, state, argument)
+        return None if self.terminal[state] else version.peek(reader, state, argument)
 
     def place(self, version: Version, t: Transition) -> tuple[Rows, Version, StepFields]:
         """The rows and the version in which the transition's states stand, and its Step."""

@@ -38,6 +38,17 @@ class Version:
         with self._lock:
             return reader(self._buffer or self._rebuilt(), *args)
 
+    def peek(self, reader: Callable[[Any, int, Any], R], row: int, argument: Any) -> R:
+        """`read` without the lock, for a reader that can safely be run again.
+
+        A buffer that has been handed on never comes back, so if it is still here it was unchanged.
+        """
+        if (buffer := self._buffer) is not None:
+            result = reader(buffer, row, argument)
+            if self._buffer is buffer:
+                return result
+        return self.read(reader, row, argument)
+
     def write(self, writer: Callable[..., Any], args: tuple[Any, ...], work: int) -> Version:
         """The version after `writer(memory, *args)`, which takes at most one real step."""
         with self._lock:
