@@ -107,6 +107,8 @@ def _shaped(raw: Outcomes, n_actions: int) -> list[Array]:
 
 def _normalised(probabilities: Floats, offsets: Array, place: Callable[[int], str]) -> Floats:
     """Divide by each pair's sum where that is further from 1 than rounding explains."""
+    if (probabilities == 1).all() and np.diff(offsets).max() <= 1:
+        return probabilities
     result = probabilities
     for first in range(0, len(offsets) - 1, _BLOCK):
         bounds = offsets[first : first + _BLOCK + 1].astype(np.intp)

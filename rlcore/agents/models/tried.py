@@ -25,15 +25,16 @@ class Tried(NamedTuple):
 
     def check(self, known: Bools) -> None:
         """See that the lists hold exactly the pairs that the model knows."""
-        counts, n_actions = known.sum(axis=1), known.shape[1]
-        listed = np.where(np.arange(n_actions) < counts[:, None], self.actions[:, 1:], n_actions)
-        expected = np.where(known, np.arange(n_actions), n_actions)
-        visited = np.sort(self.states[1:][: self.states[0]])
+        n_actions = known.shape[1]
+        visited, counts = np.unique(np.flatnonzero(known) // n_actions, return_counts=True)
+        lists = self.actions[visited]
+        listed = np.where(np.arange(n_actions) < counts[:, None], lists[:, 1:], n_actions)
+        expected = np.where(known[visited], np.arange(n_actions), n_actions)
         if not (
-            np.array_equal(self.actions[:, 0], counts)
+            np.array_equal(lists[:, 0], counts)
+            and np.count_nonzero(self.actions[:, 0]) == self.states[0] == len(visited)
             and np.array_equal(np.sort(listed), np.sort(expected))
-            and self.states[0] == len(visited)
-            and np.array_equal(visited, np.flatnonzero(counts))
+            and np.array_equal(np.sort(self.states[1 : 1 + len(visited)]), visited)
         ):
             raise ValueError("the list of tried actions does not match the learned model")
 
