@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from numba.core import event
 
 import rlcore as rl
 from rlcore.training import runner
@@ -157,3 +158,15 @@ threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
     assert done.returncode == -signal.SIGINT
+
+
+def test_other_sizes_and_settings_compile_nothing():
+    def work(agent, problem):
+        run = rl.train(agent, problem, KEY, episodes=2)
+        rl.update(run.state, rl.step(problem, 0, rl.act(run.state, 0, KEY), KEY), KEY)
+
+    work(AGENT, THREE_STEPS)
+    other = rl.QLearning(alpha=1, behavior=rl.Greedy(), initial_q=-3, initial_noise=1)
+    with event.install_recorder("numba:compile") as compiles:
+        work(other, rl.parse_maze("S   \nWW F", gamma=0.9))
+    assert not compiles.buffer
