@@ -22,7 +22,13 @@ from rlcore.experiments import *
 from rlcore.mdp import MDP as MDP, Problem as Problem, Spec as Spec, reset as reset, step as step
 from rlcore.planning import *
 from rlcore.policies import EpsilonGreedy as EpsilonGreedy, Greedy as Greedy, Softmax as Softmax
-from rlcore.problems import *
+from rlcore.problems import (
+    Maze as Maze,
+    load_maze as load_maze,
+    load_mdp as load_mdp,
+    parse_maze as parse_maze,
+    random_maze as random_maze,
+)
 from rlcore.random import (
     Key as Key,
     fold_in as fold_in,
@@ -35,6 +41,8 @@ from rlcore.schedules import ByVisits as ByVisits, Exponential as Exponential, L
 from rlcore.storage import *
 from rlcore.training import Result as Result, Run as Run, advance as advance, train as train
 from rlcore.transition import Transition as Transition
+
+__version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from rlcore import gym as gym, plot as plot, testing as testing

@@ -6,12 +6,14 @@ import math
 import numbers
 import reprlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
 
 from rlcore.arrays import Bools, Floats
+
+Integer: TypeAlias = int | np.integer[Any]
 
 LARGEST = 1e300  # Rewards and values stay this far below float64's end, so that sums are finite.
 MOST = 2**62  # Counts stay this far below int64's end.
@@ -19,13 +21,23 @@ MOST = 2**62  # Counts stay this far below int64's end.
 
 def describe(value: Any) -> str:
     """A value and its kind, short enough for an error message."""
+    if isinstance(value, type):
+        return f"the class {value.__name__} itself"
+    if attrs.has(type(value)):
+        return f"a {type(value).__name__}"
     return f"{reprlib.repr(value)} ({type(value).__name__})"
+
+
+def _scalar(value: Any) -> Any:
+    """An array with no axes stands for its one number."""
+    return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
 
 
 def integer(name: str, value: Any, low: int = 0, high: int = MOST) -> int:
     """An int from `low` to `high`, both included."""
     if type(value) is int and low <= value <= high:  # The test for an Integral is slow.
         return value
+    value = _scalar(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {describe(value)}")
     if not low <= int(value) <= high:
@@ -47,6 +59,7 @@ def number(name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) 
     """A finite float from `low` to `high`, both included."""
     if type(value) is float and low <= value <= high:
         return value
+    value = _scalar(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {describe(value)}")
     exact: Any = float(value) if isinstance(value, np.floating) else value
@@ -76,7 +89,7 @@ def flag(name: str, value: Any) -> bool:
 
 def floats(name: str, value: Any) -> Floats:
     """A float64 copy, in C order."""
-    array = _rectangular(name, value)
+    array = rectangular(name, value)
     if array.dtype.kind == "O" and all(isinstance(x, numbers.Real) for x in array.flat):
         array = array.astype(np.float64)
     if array.dtype.kind not in "biuf":
@@ -86,7 +99,7 @@ def floats(name: str, value: Any) -> Floats:
 
 def mask(name: str, value: Any, shape: tuple[int, ...]) -> Bools:
     """A copy of an array of bools with this shape."""
-    array = _rectangular(name, value)
+    array = rectangular(name, value)
     if array.dtype != np.bool_:
         raise TypeError(f"{name} must hold bools, not {describe(value)}")
     if array.shape != shape:
@@ -94,7 +107,7 @@ def mask(name: str, value: Any, shape: tuple[int, ...]) -> Bools:
     return np.array(array, order="C")
 
 
-def _rectangular(name: str, value: Any) -> np.ndarray[Any, Any]:
+def rectangular(name: str, value: Any) -> np.ndarray[Any, Any]:
     try:
         return np.asarray(value)
     except ValueError:

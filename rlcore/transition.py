@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple, TypeAlias
 
 import attrs
+import numpy as np
 
 from rlcore import checks
 from rlcore.labels import as_label
@@ -50,10 +51,10 @@ class Transition:
             self._convert()
 
     def _convert(self) -> None:
-        put = object.__setattr__
+        put, truth = object.__setattr__, isinstance(self.reward, bool | np.bool_)
         put(self, "state", as_label(self.state, "state"))
         put(self, "action", checks.integer("action", self.action))
-        put(self, "reward", checks.number("reward", self.reward))
+        put(self, "reward", checks.number("reward", float(self.reward) if truth else self.reward))
         put(self, "next_state", as_label(self.next_state, "next_state"))
         put(self, "terminated", checks.flag("terminated", self.terminated))
         put(self, "truncated", checks.flag("truncated", self.truncated))

@@ -17,7 +17,7 @@ from rlcore.mdp import Spec
 from rlcore.transition import Step
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class NStepLearner(Learner):
     """A learner whose returns span `n` steps, or as many as the episode has left.
 

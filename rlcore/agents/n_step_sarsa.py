@@ -26,7 +26,7 @@ class NStepSarsaMemory(NamedTuple):
     promise: Array
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class NStepSarsa(NStepLearner):
     """Q(s₀, a₀) moves towards r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ Q(sₙ, aₙ).
 

@@ -23,7 +23,7 @@ class QLambdaMemory(NamedTuple):
     trace_decay: float
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class QLambda(TraceLearner):
     """Each pair moves by αz times the error r + γ max Q(s′, ·) - Q(s, a), where z is its trace.
 

@@ -26,7 +26,7 @@ class SarsaLambdaMemory(NamedTuple):
     promise: Array
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class SarsaLambda(TraceLearner):
     """Each pair moves by αz times the error r + γ Q(s′, a′) - Q(s, a), where z is its trace.
 

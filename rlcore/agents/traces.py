@@ -22,7 +22,7 @@ from rlcore.transition import Step
 FAINT = 2.0**-53  # A trace below this passes on less of δ than δ's own rounding error.
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class TraceLearner(Learner):
     """A learner that credits each error to earlier pairs, by traces that fade by γλ a step.
 

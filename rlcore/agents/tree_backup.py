@@ -26,7 +26,7 @@ class TreeBackupMemory(NamedTuple):
     trail: Pile
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen
 class TreeBackup(NStepLearner):
     """Q(s, a) moves towards G = r + γ Σ π(b | s′) Q(s′, b), n steps deep.
 

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Sequence
 
+from rlcore import __version__
 from rlcore.cli.commands import COMMANDS
 from rlcore.cli.flags.parser import Parser, flag
 from rlcore.cli.output import fit_encodings, note
@@ -55,7 +56,7 @@ def _flush() -> None:
 def _dispatch(arguments: Sequence[str]) -> int:
     try:
         args = _parser().parse_args(arguments or ["--help"])
-    except SystemExit:  # The help has been printed.
+    except SystemExit:  # The help or the version has been printed.
         return 0
     return args.command.run(args) or 0
 
@@ -66,6 +67,7 @@ def _parser() -> Parser:
         description="Tabular reinforcement learning and planning.",
         epilog="Begin with 'rlcore demo'. 'rlcore COMMAND --help' lists a command's flags.",
     )
+    parser.add_argument("--version", action="version", version=f"rlcore {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in COMMANDS:
         name, summary = module.__name__.rpartition(".")[2], module.__doc__

@@ -19,7 +19,7 @@ from rlcore.experiments.curves import Curve, mean_curve
 from rlcore.experiments.plan import Plan
 from rlcore.problems.text import PathLike
 from rlcore.storage.atomic import replacing
-from rlcore.text import printable
+from rlcore.text import counted, printable
 from rlcore.training import Run
 
 T = TypeVar("T")
@@ -27,9 +27,18 @@ T = TypeVar("T")
 
 def _content(value: Any) -> Any:
     """A measure may return arrays, or NaN, neither of which `==` can compare."""
+    if isinstance(value, Mapping):
+        return frozenset((name, _content(item)) for name, item in value.items())
     if isinstance(value, tuple | list):
         return tuple(map(_content, value))
     return digest(value) if isinstance(value, float | np.ndarray) else value
+
+
+def _sealed(value: Any) -> Any:
+    """Arrays come back from a pickle writable."""
+    if isinstance(value, np.ndarray) and value.flags.writeable:
+        return read_only(value.copy())
+    return tuple(map(_sealed, value)) if type(value) is tuple else value
 
 
 @attrs.frozen(repr=False)
@@ -41,7 +50,7 @@ class Comparison(Frozen):
     label: str
     _plan: Plan
     _runs: tuple[Run, ...]  # Agent by agent, and within that seed by seed.
-    _measured: tuple[tuple[Any, ...], ...] | None = attrs.field(eq=_content)
+    _measured: tuple[tuple[Any, ...], ...] | None = attrs.field(converter=_sealed, eq=_content)
 
     @property
     def runs(self) -> Mapping[str, tuple[Run, ...]]:
@@ -105,7 +114,7 @@ class Comparison(Frozen):
     def __repr__(self) -> str:
         counts = {"agent": len(self.names), "seed": len(self.seeds)}
         counts[self._plan.unit] = self._plan.total
-        sizes = [f"{count:,} {thing}{'s' * (count != 1)}" for thing, count in counts.items()]
+        sizes = [counted(count, thing) for thing, count in counts.items()]
         return f"Comparison({', '.join(sizes)}, {printable(self.label)})"
 
 

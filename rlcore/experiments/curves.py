@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
+import attrs
 import numpy as np
 
 from rlcore import checks
-from rlcore.arrays import Floats, Ints, read_only
+from rlcore.arrays import Array, Floats, Frozen, Ints, read_only
+from rlcore.encoding import digest
+from rlcore.text import counted
 
 
-class Curve(NamedTuple):
-    """At each `x`, the mean over seeds and the ends of its confidence interval."""
+@attrs.frozen(repr=False)
+class Curve(Frozen, Sequence[Array]):
+    """At each `x`, the mean over seeds and the ends of its confidence interval. It unpacks."""
 
-    x: Ints
-    mean: Floats
-    low: Floats
-    high: Floats
+    x: Ints = attrs.field(converter=read_only, eq=digest)
+    mean: Floats = attrs.field(converter=read_only, eq=digest)
+    low: Floats = attrs.field(converter=read_only, eq=digest)
+    high: Floats = attrs.field(converter=read_only, eq=digest)
+
+    def __len__(self) -> int:
+        return 4
+
+    def __getitem__(self, where: Any) -> Any:
+        return (self.x, self.mean, self.low, self.high)[where]
+
+    def __repr__(self) -> str:
+        return f"Curve({counted(len(self.x), 'point')})"
 
 
 def mean_curve(x: Ints, values: Floats, confidence: float) -> Curve:
@@ -36,4 +50,4 @@ def mean_curve(x: Ints, values: Floats, confidence: float) -> Curve:
         mean = values.mean(axis=0)
         if n > 1:
             margin = stdtrit(n - 1, (1 + confidence) / 2) * values.std(axis=0, ddof=1) / np.sqrt(n)
-    return Curve(*map(read_only, (x, mean, mean - margin, mean + margin)))
+    return Curve(x, mean, mean - margin, mean + margin)

@@ -137,4 +137,4 @@ def _reward(value: Any) -> float:
         value = float(value)
     if type(value) in (float, int) and abs(value) <= LARGEST:
         return float(value)
-    return checks.number("the reward", value[()] if isinstance(value, np.ndarray) else value)
+    return checks.number("the reward", value)

@@ -20,7 +20,7 @@ def spec(env_or_id: Env | str, *, gamma: float) -> Spec:
     growing one. Every action is legal, unless the environment comes from `to_env`.
 
     >>> spec("Blackjack-v1", gamma=1)
-    Spec(n_states=None, n_actions=2, gamma=1.0, deterministic=False)
+    Spec(growing, 2 actions, gamma=1.0)
     """
     with opened(env_or_id) as env:
         if problem := problem_behind(env):

@@ -20,6 +20,7 @@ from rlcore.mdp.outcomes import EPSILON, SUM_TOLERANCE, Outcomes, checked_outcom
 from rlcore.mdp.problem import Problem
 from rlcore.mdp.spec import Spec, check_size
 from rlcore.mdp.world import World, expected_rewards, make_world
+from rlcore.text import counted
 
 
 def _content(labels: Sequence[Label]) -> Any:
@@ -63,8 +64,8 @@ class MDP(Problem):
         gamma = checks.number("gamma", gamma, 0, 1)
         entries = checked_outcomes(entries, n_actions, place)
         self.__attrs_init__(entries, n_actions, gamma, _start(start, states), states, actions)
-        rewards = expected_rewards(entries).reshape(n_states, n_actions)
-        object.__setattr__(self, "expected_rewards", read_only(rewards))
+        rewards = read_only(expected_rewards(entries)).reshape(n_states, n_actions)
+        object.__setattr__(self, "expected_rewards", rewards)
 
     @classmethod
     def from_arrays(
@@ -158,16 +159,6 @@ class MDP(Problem):
     def n_states(self) -> int:
         return len(self.state_labels)
 
-    @property
-    def legal(self) -> Bools:
-        """(S, A) bools. A terminal state has no legal action."""
-        return self.spec.legal
-
-    @property
-    def terminal(self) -> Bools:
-        """(S,) bools."""
-        return self.spec.terminal
-
     @cached_property
     def spec(self) -> Spec:
         counts = np.diff(self.entries.offsets).reshape(-1, self.n_actions)
@@ -207,7 +198,8 @@ class MDP(Problem):
         return tuple(zip(*(column[rows].tolist() for column in columns), strict=True))
 
     def __repr__(self) -> str:
-        return f"MDP({self.n_states:,} states, {self.n_actions:,} actions, gamma={self.gamma})"
+        sizes = f"{counted(self.n_states, 'state')}, {counted(self.n_actions, 'action')}"
+        return f"MDP({sizes}, gamma={self.gamma})"
 
 
 def _labels(kind: str, labels: Sequence[Label] | None, count: int) -> Sequence[Label]:

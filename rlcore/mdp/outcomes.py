@@ -64,9 +64,10 @@ def checked_outcomes(raw: Outcomes, n_actions: int, place: Callable[[int], str])
             raise PairError(f"{place(pair)}: {complaint.format(values[entry])}", pair)
 
     last, most = n_states - 1, checks.LARGEST
+    hint = ": to rule out an action, make it illegal" * bool(rewards.min(initial=0) == -np.inf)
     require(next_states, 0, last, f"next state {{}} is not from 0 to {last}")
     require(probabilities, 0, most, "probability {} is not from 0 to 1")
-    require(rewards, -most, most, f"reward {{}} is not a finite number within ±{most:g}")
+    require(rewards, -most, most, f"reward {{}} is not a finite number within ±{most:g}{hint}")
     require(deviations, 0, most, "the reward's standard deviation {} is negative or not finite")
 
     probabilities = _normalised(probabilities, offsets, place)

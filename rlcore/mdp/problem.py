@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from rlcore import checks
-from rlcore.arrays import Frozen
+from rlcore.arrays import Bools, Floats, Frozen
+from rlcore.labels import Label
 
 if TYPE_CHECKING:
     from rlcore.mdp.model import MDP
@@ -31,6 +33,48 @@ class Problem(Frozen):
     def spec(self) -> Spec:
         """What an agent is told of this world."""
         return self.phases[0].spec
+
+    @property
+    def n_states(self) -> int:
+        return self.phases[0].n_states
+
+    @property
+    def n_actions(self) -> int:
+        return self.phases[0].n_actions
+
+    @property
+    def gamma(self) -> float:
+        return self.phases[0].gamma
+
+    @property
+    def start(self) -> Floats | None:
+        return self.phases[0].start
+
+    @property
+    def legal(self) -> Bools:
+        """(S, A) bools. A terminal state has no legal action."""
+        return self.spec.legal
+
+    @property
+    def terminal(self) -> Bools:
+        """(S,) bools."""
+        return self.spec.terminal
+
+    @property
+    def state_labels(self) -> Sequence[Label]:
+        return self.phases[0].state_labels
+
+    @property
+    def action_labels(self) -> Sequence[Label]:
+        return self.phases[0].action_labels
+
+    def state_index(self, label: Label) -> int:
+        """The index of the state with this label."""
+        return self.phases[0].state_index(label)
+
+    def action_index(self, label: Label) -> int:
+        """The index of the action with this label."""
+        return self.phases[0].action_index(label)
 
     def mdp_at(self, episode: int = 0, step: int = 0) -> MDP:
         """The model in force in this episode and at this step of the whole run."""

@@ -24,7 +24,7 @@ def reset(problem: Problem, key: Key) -> int:
     return _draw_start(mdp.world, bits_of(key))
 
 
-def step(problem: Problem, s: int, a: int, key: Key) -> Transition:
+def step(problem: Problem, s: checks.Integer, a: checks.Integer, key: Key) -> Transition:
     """Draw what follows action `a` in state `s`."""
     mdp = fixed_mdp(problem)
     s, a = checks.index("state", s, mdp.n_states), checks.index("action", a, mdp.n_actions)

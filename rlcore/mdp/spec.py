@@ -12,6 +12,7 @@ from rlcore import checks
 from rlcore.arrays import Bools, Frozen, read_only
 from rlcore.encoding import digest
 from rlcore.labels import Label, as_label
+from rlcore.text import counted
 
 MAX_PAIRS = 2**28  # Of states and actions: a table of 2 GiB.
 
@@ -40,6 +41,14 @@ def terminal_mask(terminal: Any, n_states: int) -> Bools:
             checks.index("a terminal state", extreme, n_states)
         mask[states] = True
     return mask
+
+
+def legal_mask(legal: Any, shape: tuple[int, int]) -> Bools:
+    """(S, A) bools, from those or from zeros and ones."""
+    mask = checks.rectangular("legal", legal)
+    if mask.dtype.kind in "iu" and np.isin(mask, (0, 1)).all():
+        mask = mask == 1
+    return checks.mask("legal", mask, shape)
 
 
 def _listed(terminal: Any) -> list[Any]:
@@ -106,15 +115,18 @@ class Spec(Frozen):
         return checks.mask(f"legal({label!r})", self.legal(label), (self.n_actions,))
 
     def __repr__(self) -> str:
-        return (
-            f"Spec(n_states={self.n_states}, n_actions={self.n_actions}, gamma={self.gamma}, "
-            f"deterministic={self.deterministic})"
-        )
+        states = "growing" if self.n_states is None else counted(self.n_states, "state")
+        facts = [states, counted(self.n_actions, "action"), f"gamma={self.gamma}"]
+        if ends := len(self.terminal) if self.n_states is None else self.terminal.sum():
+            facts.append(f"{ends:,} terminal")
+        if callable(self.legal) or (self.n_states and not self.legal[~self.terminal].all()):
+            facts.append("with illegal actions")
+        return f"Spec({', '.join(facts)}{', deterministic' * self.deterministic})"
 
 
 def _masks(legal: Any, terminal: Any, shape: tuple[int, int]) -> tuple[Bools, Bools]:
     if callable(legal):
         raise TypeError("legal may be a function only with n_states=None: pass (S, A) bools")
-    allowed = np.ones(shape, np.bool_) if legal is None else checks.mask("legal", legal, shape)
+    allowed = np.ones(shape, np.bool_) if legal is None else legal_mask(legal, shape)
     allowed[terminal_mask(terminal, shape[0])] = False
     return allowed, np.logical_not(allowed.any(axis=1))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlcore import checks
-from rlcore.arrays import Floats, Ints
+from rlcore.arrays import Floats, Ints, read_only
 from rlcore.mdp import MDP
 from rlcore.planning.backup import choice_values
 from rlcore.planning.choices import Choices
@@ -66,9 +66,8 @@ def answer(
 def q_table(mdp: MDP, full: Choices, v: Floats | None) -> Floats:
     """The backups of `v` as (S, A), or with None the zeros from before any backup."""
     q = np.where(full.legal, 0.0, -np.inf) if v is None else choice_values(full, v)
-    q = q.reshape(mdp.n_states, mdp.n_actions)
-    q[_terminal(mdp)] = 0.0
-    return q
+    q.reshape(-1, mdp.n_actions)[_terminal(mdp)] = 0.0
+    return read_only(q).reshape(-1, mdp.n_actions)
 
 
 def actions(mdp: MDP, policy: Ints) -> Ints:

@@ -20,7 +20,7 @@ def action_values(problem: Problem, v: Any) -> Floats:
     An illegal action holds -inf, and a terminal state's row 0.
     """
     mdp = fixed_mdp(problem)
-    return read_only(q_table(mdp, choices_of(mdp), checked_values(mdp, "v", v)))
+    return q_table(mdp, choices_of(mdp), checked_values(mdp, "v", v))
 
 
 @quietly

@@ -20,6 +20,7 @@ from rlcore.planning.answers import actions, quietly, require_bound
 from rlcore.planning.backup import CHUNK, backup, choice_values
 from rlcore.planning.choices import Choices, choices_of
 from rlcore.planning.one_step import checked_values
+from rlcore.planning.routes import heading, route_to
 from rlcore.random import Key, bits_of
 from rlcore.random.draws import Bits, below, child, fold_in
 
@@ -88,7 +89,9 @@ def rtdp(
         episode, step, s = _run(trials, bits, episode, step, s)
     if not (v < math.inf).all():
         require_bound(mdp, v, math.inf, None)
-    policy = model.best(np.where(model.legal, np.nan_to_num(choice_values(model, v)), -np.inf))
+    q = np.where(model.legal, np.nan_to_num(choice_values(model, v)), -np.inf)
+    tied = q == q[model.best(q)][model.owners]
+    policy = heading(model, route_to(model, model.ends, tied), tied)  # Ties could walk in circles.
     return Estimate(v, actions(mdp, policy), visits, mdp.start)
 
 

@@ -19,4 +19,27 @@ from rlcore.problems.loading import load_maze, parse_maze, shipped_mazes
 from rlcore.problems.maze import Maze
 from rlcore.problems.tracks import load_racetrack, racetrack
 
-__all__ = ["Maze", "load_maze", "load_mdp", "parse_maze", "random_maze"]
+__all__ = [
+    "Maze",
+    "Tile",
+    "blocking_maze",
+    "cliff_walking",
+    "dyna_maze",
+    "gambler",
+    "grid_3x4",
+    "gridworld_4x4",
+    "gridworld_5x5",
+    "load_maze",
+    "load_mdp",
+    "load_racetrack",
+    "maximization_bias",
+    "parse_maze",
+    "racetrack",
+    "random_maze",
+    "random_walk",
+    "russell_norvig_grid",
+    "shipped_mazes",
+    "shortcut_maze",
+    "windy_grid",
+    "worked_example",
+]

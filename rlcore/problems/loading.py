@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import os
 from pathlib import Path
 from typing import Any
 
@@ -35,8 +36,9 @@ def load_maze(name_or_path: PathLike, *, format: str | None = None, **rules: Any
     Maze(21x43 wsf, 418 states, gamma=1.0)
     """
     shipped = shipped_mazes()
-    path = shipped.get(name_or_path) if isinstance(name_or_path, str) else None
-    path = path or Path(name_or_path)
+    path = Path(name_or_path)
+    if isinstance(name_or_path, str) or not path.exists():
+        path = shipped.get(os.fspath(name_or_path), path)
     if not path.exists():
         cause = f"No such file, nor one of the shipped mazes ({', '.join(shipped)})"
         raise FileNotFoundError(errno.ENOENT, cause, str(path))

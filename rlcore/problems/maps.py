@@ -88,12 +88,12 @@ def symbol_rows(
 
 
 def _without_margins(lines: list[Line]) -> list[Line]:
-    """Drop the blank lines at both ends. Spaces across the whole map are a row of floor."""
+    """Drop the blank lines at both ends. Spaces just as wide as the map are a row of floor."""
     width = max(len(text.rstrip()) for _, text in lines)
     if not width:
         return []
-    floor = " " * width
-    rows = [i for i, (_, text) in enumerate(lines) if text.strip() or text.startswith(floor)]
+    floors = {" " * width, " " * max(len(text) for _, text in lines if text.strip())}
+    rows = [i for i, (_, text) in enumerate(lines) if text.strip() or text in floors]
     lines = lines[rows[0] : rows[-1] + 1]
     filled = [text.rstrip().upper() for _, text in lines if text]
     walled = filled[0] == "W" * width and all(x[:1] == x[width - 1 :] == "W" for x in filled)

@@ -19,6 +19,7 @@ from rlcore.problems.maps import map_rows, map_text, symbol_codes
 from rlcore.problems.rules import Rules
 
 SWAP_EPISODE = 500  # The lecture's.
+_SHOWN_IF_SET = "slip", "swap_at_episode", "swap_at_step"
 
 
 @attrs.frozen(repr=False)
@@ -128,26 +129,12 @@ class Maze(Problem):
         starts = self.tiles[self.tiles != Tile.WALL] == Tile.START
         return read_only(starts / starts.sum())
 
-    @property
-    def legal(self) -> Bools:
-        """(S, A) bools. Walking into a wall is legal, and leaves the agent in place."""
-        return self.spec.legal
-
-    @property
-    def terminal(self) -> Bools:
-        """(S,) bools: the finishes and the holes."""
-        return self.spec.terminal
-
-    def state_index(self, label: Label) -> int:
+    def state_index(self, label: Label | list[int]) -> int:
         """The index of the state at (row, column)."""
-        cell = as_label(label, "a state")
+        cell = as_label(tuple(label) if isinstance(label, list) else label, "a state")
         if cell not in self.state_labels:
             raise ValueError(f"no state has the label {cell!r}: it is not an open (row, column)")
         return self.state_labels.index(cell)
-
-    def action_index(self, label: Label) -> int:
-        """The index of the action with this name."""
-        return self.phases[0].action_index(label)
 
     def to_text(self) -> str:
         """The map as a file of its format holds it. The rules are no part of that."""
@@ -159,7 +146,10 @@ class Maze(Problem):
 
     def __repr__(self) -> str:
         height, width = self.shape
-        return f"Maze({height}x{width} {self.format}, {self.n_states:,} states, gamma={self.gamma})"
+        rules = {name: getattr(self.rules, name) for name in _SHOWN_IF_SET}
+        shown = "".join(f", {name}={value:g}" for name, value in rules.items() if value)
+        sizes = f"{height}x{width} {self.format}, {self.n_states:,} states"
+        return f"Maze({sizes}, gamma={self.gamma}{shown})"
 
 
 def _mark(tiles: Array, cell: Cell, tile: Tile) -> None:

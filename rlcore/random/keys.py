@@ -33,7 +33,7 @@ def bits_of(key: Key) -> draws.Bits:
     return key.bits
 
 
-def key(seed: int) -> Key:
+def key(seed: checks.Integer) -> Key:
     """The key for a seed from 0 to 2**64 - 1. Neighbouring seeds give unrelated keys.
 
     >>> key(0)
@@ -48,7 +48,7 @@ def split(key: Key, n: int = 2) -> tuple[Key, ...]:
     return tuple([Key(_child(bits, i)) for i in range(checks.integer("n", n, 0, 2**24))])
 
 
-def fold_in(key: Key, i: int) -> Key:
+def fold_in(key: Key, i: checks.Integer) -> Key:
     """A new key for index `i`, such as a step's number."""
     return Key(_fold_in(bits_of(key), checks.integer("i", i, 0, 2**63 - 1)))
 

@@ -6,12 +6,18 @@ from typing import Any
 
 import attrs
 import numpy as np
-from hypothesis import strategies as st
 
 from rlcore import checks
 from rlcore.mdp import MDP, Problem, Spec, fixed_mdp, step
 from rlcore.random import Key, key
 from rlcore.transition import Transition
+
+try:
+    from hypothesis import strategies as st
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "these strategies need Hypothesis: pip install hypothesis", name="hypothesis"
+    ) from error
 
 # A few round numbers make ties common, and hundredths make rounding matter.
 _REWARDS = st.sampled_from([0.0, 1.0, -1.0]) | st.integers(-1000, 1000).map(lambda n: n / 100)

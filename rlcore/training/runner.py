@@ -16,7 +16,6 @@ from rlcore.agents.state.memory import parts, room, with_room
 from rlcore.agents.state.opening import opened_memory
 from rlcore.agents.state.restoring import check_tables
 from rlcore.checks import MOST
-from rlcore.jit.users import users_classes
 from rlcore.mdp import Problem, as_problem
 from rlcore.mdp.sampling import require_start
 from rlcore.random import Key, split
@@ -141,8 +140,7 @@ def _go_on(
         at, log = _position(*fields), log.extended(lengths[:ended], returns[:ended])
         if watch and watch(at):
             break
-    if users_classes(memory):  # A rule that diverges must not pass for one that has learned.
-        check_tables(memory, run.state.spec)
+    check_tables(memory, run.state.spec)  # Values that diverged must not pass for learned ones.
     state = from_memory(run.agent, run.state.spec, memory)
     return attrs.evolve(run, state=state, position=at, log=log)
 

@@ -128,3 +128,18 @@ def test_bad_calls_name_their_cause_and_harm_nothing(agent):
             with pytest.raises(error, match=message):
                 call(agent_state, t, *key)
     assert agent_state == after(agent, SPEC, [T(0, 0, 1, 1)])
+
+
+def test_other_natural_spellings_are_welcome():
+    assert T(0, np.array(1), np.True_, 0) == T(0, 1, np.array(1.0), 0) == T(0, 1, 1.0, 0)
+    assert rl.Spec(3, 2, 0.9, np.array([[1, 0], [1, 1], [0, 0]], np.int8)) == SPEC
+    assert rl.parse_maze("S F").state_index([0, 1]) == 1
+    assert (rl.NStepSarsa(3).n, rl.TreeBackup(3).n) == (3, 3)
+    assert (rl.SarsaLambda(0.5).trace_decay, rl.QLambda(0.5).trace_decay) == (0.5, 0.5)
+
+
+def test_reprs_say_what_sets_a_value_apart():
+    assert repr(SPEC) == "Spec(3 states, 2 actions, gamma=0.9, 1 terminal, with illegal actions)"
+    assert repr(rl.Spec(None, 1, 1)) == "Spec(growing, 1 action, gamma=1.0)"
+    maze = rl.parse_maze("SEF", slip=0.2)
+    assert repr(maze) == "Maze(1x3 wsf, 3 states, gamma=1.0, slip=0.2, swap_at_episode=500)"

@@ -181,7 +181,7 @@ def test_a_pair_is_ranked_by_the_worse_of_its_tables_until_neither_has_an_error(
 def test_a_learner_that_cannot_move_has_no_error():
     memory = blank(rl.PrioritizedSweeping(rl.QLearning(alpha=0)))
     assert step_error(memory.learner, memory.saved, WALK[0], KEYS[0]) == 0
-    assert memory.saved[0][1] is None  # Only arrays are saved, and γ is none.
+    assert memory.saved.space[0][1] is None  # Only arrays are saved, and γ is none.
 
 
 @pytest.mark.parametrize(("reward", "due"), [(0.0, 0), (1.0, 1)])

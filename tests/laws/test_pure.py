@@ -159,3 +159,18 @@ def test_negative_zero_is_zero():
     assert runs[0] == runs[1]
     assert hash(runs[0]) == hash(runs[1])
     assert runs[0].digest == runs[1].digest
+
+
+def test_results_of_planners_and_comparisons_are_values_too():
+    def measure(run):
+        return run.state.v
+
+    agents, mdp = {"q": rl.QLearning()}, SLIPPERY.mdp_at()
+    curve = rl.compare(agents, mdp, seeds=[0], episodes=3).curve("q")
+    twin = pickle.loads(pickle.dumps(curve))
+    assert (twin, hash(twin)) == (curve, hash(curve))
+    measured = copy.deepcopy(rl.compare(agents, mdp, seeds=[0], episodes=1, measure=measure))
+    arrays = [*twin, measured.measurements["q"][0][0], mdp.expected_rewards]
+    for array in [*arrays, rl.solve(mdp).q, rl.action_values(mdp, np.zeros(8))]:
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            array.flags.writeable = True

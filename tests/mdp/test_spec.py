@@ -36,7 +36,7 @@ def test_a_model_is_deterministic_only_with_one_certain_outcome_for_each_action(
         ((1.5, 1, 1), TypeError, "n_states"),
         ((1, 1, -0.1), ValueError, "gamma"),
         ((10**9, 4, 1), ValueError, "past the limit"),
-        ((2, 1, 1, [[1], [0]]), TypeError, "bools"),
+        ((2, 1, 1, [[2], [0]]), TypeError, "bools"),
         ((2, 1, 1, len), TypeError, "n_states=None"),
         ((None, 1, 1, [[True]]), TypeError, "function"),
         ((2, 1, 1, None, 1), TypeError, "list of states"),

@@ -96,3 +96,9 @@ def test_bad_input():
         rl.mcts(EXAMPLE(), 6, key, simulations=1)
     with pytest.raises(ValueError, match="simulations must be at least 1"):
         rl.mcts(EXAMPLE(), 0, key, simulations=0)
+
+
+def test_rtdps_policy_reaches_the_goal_when_all_actions_tie():
+    lake = rl.parse_maze("SFG", format="frozenlake", gamma=1, slip=0)
+    policy = rl.rtdp(lake, rl.key(0), episodes=50, initial_v=1).policy
+    assert [lake.action_labels[a] for a in policy[:2]] == ["right", "right"]

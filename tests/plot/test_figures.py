@@ -18,7 +18,7 @@ def heights(ax):
     return {name: y for name, (_, y) in seen.curves(ax).items()}
 
 
-def test_the_3x4_grid_shows_the_notes_values_and_turns_away_from_the_prize():
+def test_the_3x4_grid_shows_its_known_values_and_turns_away_from_the_prize():
     values, _ = axes("grid-3x4")
     assert_allclose(seen.heat(values)[2], [0.475432, 0.410802, 0.472019, 0.272035], atol=1e-6)
     assert seen.arrows(values)[2, 1] == "←"

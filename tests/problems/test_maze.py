@@ -179,3 +179,8 @@ def test_a_recorded_random_maze_never_changes():
         "W        FW",
         "WWWWWWWWWWW",
     )
+
+
+def test_a_last_line_of_spaces_is_a_row_only_at_the_maps_own_width():
+    assert rl.parse_maze("SWF\n    ") == rl.parse_maze("SWF\n  ") == rl.parse_maze("SWF")
+    assert rl.parse_maze("SWF\n   ").shape == (2, 3)

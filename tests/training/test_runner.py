@@ -170,3 +170,10 @@ def test_other_sizes_and_settings_compile_nothing():
     with event.install_recorder("numba:compile") as compiles:
         work(other, rl.parse_maze("S   \nWW F", gamma=0.9))
     assert not compiles.buffer
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_values_that_overflow_are_not_returned():
+    loop = rl.MDP.from_arrays([[[1]]], [[1e300]], gamma=1, start=0)
+    with pytest.raises(ValueError, match=r"must be finite.*state 0, action 0 holds"):
+        rl.train(rl.DynaQ(rl.QLearning(alpha=1), 10**6), loop, KEY, steps=200)

@@ -96,7 +96,13 @@ def check_tables(memory: Any, spec: Spec) -> None:
         illegal = table.q[states, :, actions]
         finite = np.count_nonzero(np.isfinite(table.q))
         if finite + illegal.size != table.q.size or not np.isneginf(illegal).all():
-            raise ValueError("the agent's values must be finite, and -inf just for illegal actions")
+            allowed = (spec.legal | spec.terminal[:, None])[:, None]
+            sound = np.where(allowed, np.isfinite(table.q), np.isneginf(table.q))
+            s, which, a = np.argwhere(~sound)[0]
+            raise ValueError(
+                "the agent's values must be finite, and -inf just for illegal actions, but "
+                f"state {s}, action {a} holds {table.q[s, which, a]}"
+            )
         for counts in table.clock, table.state_visits, table.entry_visits:
             if counts is not None and not 0 <= counts.min() <= counts.max() <= MOST:
                 raise ValueError("the agent has a count of steps or visits out of range")

@@ -1,4 +1,4 @@
-"""Every picture of the lecture, the note and the book, each from a short experiment."""
+"""Every picture of the lecture and the book, each from a short experiment."""
 
 from rlcore.plot.figures.writing import FIGURES, write_figures
 

@@ -68,7 +68,7 @@ def shortcut_maze(quick: bool) -> Figure:
 
 
 def _after_a_swap(name: str, title: str, quick: bool) -> Figure:
-    maze, episodes = rl.load_maze(name), 600 if quick else 3000
+    maze, episodes = rl.load_maze(name), 700 if quick else 3000
     agents = {"Dyna-Q": rl.DynaQ(LEARNER), "Dyna-Q+": rl.DynaQPlus(LEARNER)}
     result = rl.compare(agents, maze, seeds=seeds(quick), episodes=episodes)
     figure, (curves, *maps) = page(title, (12, 7.6), "aa;bc")

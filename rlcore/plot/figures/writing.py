@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from rlcore import checks
 from rlcore.plot.animation import animate
-from rlcore.plot.figures import control, dyna, lecture, note
+from rlcore.plot.figures import control, dyna, exact, lecture
 from rlcore.problems.text import PathLike
 from rlcore.storage.atomic import replacing
 
@@ -26,8 +26,8 @@ FIGURES: dict[str, Callable[[bool], Any]] = {
         lecture.value_error,
         lecture.changing_maze,
         lecture.shortcut_maze,
-        note.worked_example,
-        note.grid_3x4,
+        exact.worked_example,
+        exact.grid_3x4,
         dyna.figure_8_2,
         dyna.figure_8_4,
         dyna.figure_8_5,
