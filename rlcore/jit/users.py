@@ -14,7 +14,7 @@ class RuleError(TypeError):
 
 
 def is_ours(definition: Any) -> bool:
-    return str(definition.__module__).partition(".")[0] == "rlcore"
+    return str(getattr(definition, "__module__", None)).partition(".")[0] == "rlcore"
 
 
 def users_classes(value: Any) -> list[type]:

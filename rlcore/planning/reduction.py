@@ -30,14 +30,15 @@ class Reduction:
     mdp: MDP
     full: Choices
     model: Choices
-    route: Route | None = None  # Of `model`, if the checks have found it already.
+    # Of `model`, if the checks have found it already.
+    route: Route | None = attrs.field(default=None, kw_only=True)
 
     def lift(self, v: Floats, policy: Ints) -> tuple[Floats, Ints]:
         """Values and a policy of `full` from those of `model`."""
         return v, policy
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False)
 class Merger(Reduction):
     """A problem with free loops or dead ends."""
 
@@ -66,7 +67,7 @@ def reduce(mdp: MDP, rounded: bool = False) -> Reduction:
     if not looping.any():
         route = route_to(full, ends, legal)
         if len(route.order) == mdp.n_states:
-            return Reduction(mdp, full, full, route)
+            return Reduction(mdp, full, full, route=route)
     safe, owners = safe_choices(full, ends | looping), full.owners
     dead = np.bincount(owners[safe], minlength=mdp.n_states) == 0
     stops = np.union1d(nodes[owners[looping]], nodes[dead])
