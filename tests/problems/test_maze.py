@@ -142,9 +142,13 @@ def test_a_missing_file_lists_the_shipped_mazes():
 
 
 def test_a_maze_needs_no_sparse_matrices():
-    code = (
-        "import sys, rlcore; rlcore.load_maze('complex').spec; exit('scipy.sparse' in sys.modules)"
-    )
+    """Numba imports scipy.linalg, which in an old SciPy brings scipy.sparse along."""
+    code = """
+import sys, scipy.linalg, rlcore
+before = set(sys.modules)
+rlcore.load_maze("complex").spec
+exit("scipy.sparse" in set(sys.modules) - before)
+"""
     assert subprocess.call([sys.executable, "-c", code], cwd=Path(rl.__file__).parents[1]) == 0
 
 
