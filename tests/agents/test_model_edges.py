@@ -111,9 +111,10 @@ def test_counts_are_checked_exactly_and_may_not_wrap_round():
     model = fed(blank(rl.DynaQ(rl.QLearning())), *WALK).model
     model.outcomes.items[0]["count"], model.chains[0, 1]["count"] = 2**62, 2**62 + 1
     model.check()
-    model.outcomes.items[3]["count"], model.chains[0, 1]["count"] = 2**62, -(2**63)
-    with pytest.raises(ValueError, match="do not agree"):
-        model.check()
+    for count, total in (2, 2**62 + 1), (2**62, -(2**63)):
+        model.outcomes.items[3]["count"], model.chains[0, 1]["count"] = count, total
+        with pytest.raises(ValueError, match="do not agree"):
+            model.check()
 
 
 @pytest.mark.parametrize(("gamma", "explorers"), [(0.99, 0.99), (1.0, 0.9)])

@@ -35,6 +35,7 @@ def _stand_in(function, examples):
         assert _kind(args) == _kind(examples)
         for annotation, arg in zip(function.__annotations__.values(), args, strict=False):
             assert annotation not in KINDS or arg.dtype.kind in KINDS[annotation]
+            assert annotation != "int" or isinstance(arg, int | np.integer)
         return function(*args)
 
     return call

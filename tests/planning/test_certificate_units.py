@@ -99,6 +99,12 @@ def test_the_low_parts_of_values_are_summed_in_single_precision():
     assert (gains[1], errors[1]) == (-1.25, close(unit(0) * (1.25 + 0.25)))
 
 
+def test_a_residual_is_widened_by_its_own_size_with_its_low_part():
+    choices = choices_of(problem([(1, END)]), rounded=True)
+    gains, errors = residuals(choices, Values(np.zeros(1), np.array([-0.25])))
+    assert (gains[0], errors[0]) == (1.25, close(unit(1) * (1.25 + 1.25)))
+
+
 def test_underflow_is_allowed_for():
     zeros = model([(0, 1)], [], gamma=0.5)
     assert residuals(zeros, Values.of(np.zeros(2)))[1].tolist() == [TINY, TINY]
@@ -209,6 +215,13 @@ def test_values_that_are_not_finite_have_no_bound(value):
     chain, v = model([(1, END)], [(1, END)], gamma=0.5), np.array([1, value])
     for found in certify_quickly(chain, v, 1.0), certify(chain, Values.of(v), policy_of(0, 1), 1.0):
         assert (found.v is v, len(found.policy), found.bound) == (True, 2, math.inf)
+
+
+def test_values_near_overflow_have_a_bound_unless_their_differences_overflow():
+    loop = model([(2.0**996, 0)], gamma=1 - 2.0**-27)
+    assert certify_quickly(loop, np.array([2.0**1023]), math.inf).bound < 1e-13 * 2.0**1023
+    apart, values = model([(0, 1)], [(0, 0)], gamma=0.5), Values.of(np.array([1e308, -1e308]))
+    assert certify(apart, values, policy_of(0, 1), 1.0).bound == math.inf
 
 
 def test_the_general_bound_adds_residuals_along_the_worst_path():

@@ -236,8 +236,9 @@ def test_a_merged_state_keeps_its_choices_in_order_and_its_stop_last():
     assert merged.model.rewards.tolist() == [-1, -2, 0] * 20
 
 
-def test_a_fair_bet_is_a_free_loop_unless_it_ends():
-    bets = ([(0.25, 0, 3, ends), (0.75, 0, -1, ends)] for ends in (True, False))
+@pytest.mark.parametrize("stake", [1, 5e-324])
+def test_a_fair_bet_is_a_free_loop_unless_it_ends(stake):
+    bets = ([(0.25, 0, 3 * stake, ends), (0.75, 0, -stake, ends)] for ends in (True, False))
     mdp = rl.MDP.from_table({0: dict(enumerate(bets))}, gamma=1)
     assert reduce(mdp).looping.tolist() == [False, True]
 
@@ -282,6 +283,8 @@ def test_the_state_named_is_on_the_loop_that_gains(scale):
         reduce(problem([(-1, 1)], *cancelling))
     with pytest.raises(ValueError, match="state 3 is on a loop that gains for ever, so its value"):
         reduce(problem([(-1, 1)], *cancelling, [(0, END), (scale, 3)]))
+    with pytest.raises(ValueError, match=r"state [12] is on a loop that gains for ever"):
+        reduce(problem([(-1, 0)], [(2 * scale, 2)], [(-scale, 1)]))
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -463,6 +463,8 @@ def test_value_iteration_points_to_solve_for_a_tolerance_that_it_cannot_meet():
     mdp = problem([(0.1, 0)], gamma=0.5)
     with pytest.raises(ValueError, match=r"found is \S+; rl.solve does not depend"):
         rl.value_iteration(mdp, tolerance=1e-30)
+    with pytest.raises(ValueError, match="cannot certify a tolerance"):
+        rl.value_iteration(problem([(0.1, END)]), tolerance=1e-30)
     with pytest.raises(ValueError, match=r"found is [-.e0-9]+$"):
         rl.solve(mdp, tolerance=1e-30)
 
@@ -474,7 +476,7 @@ def test_a_fixed_number_of_sweeps_is_bounded_for_the_policy_of_the_last():
     assert 1 <= solution.error_bound <= 2.1
     assert rl.value_iteration(mdp, sweeps=1, tolerance=solution.error_bound) == solution
     assert rl.value_iteration(problem([(-1, END), (-1, 0)]), sweeps=2).error_bound < 1e-12
-    assert rl.value_iteration(problem([(1, END), (0, 0)]), sweeps=2).error_bound == math.inf
+    assert rl.value_iteration(problem([(0, 1)], [(1, END)]), sweeps=1).error_bound == math.inf
 
 
 def test_a_bound_after_sweeps_covers_a_policy_that_is_no_longer_greedy():
