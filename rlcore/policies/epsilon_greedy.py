@@ -84,10 +84,11 @@ def _expectation(policy: Exploring, chooser: Row, judge: Row, progress: Progress
 @kernel
 def _mean_offset(chooser: Row, floor: float, judge: Row, origin: float) -> float:
     """The mean of judge[a] - origin, over the actions that `chooser` puts at `floor` or above."""
-    total = 0.0
+    total, count = 0.0, 0.0
     for a in range(len(chooser)):
-        total += judge[a] - origin if chooser[a] >= floor else 0.0
-    return total / count_from(chooser, floor)
+        if chooser[a] >= floor:
+            total, count = total + (judge[a] - origin), count + 1.0
+    return total / count
 
 
 class _Shares(NamedTuple):

@@ -55,7 +55,7 @@ def with_tests(paths, work):
             if call.excinfo and not call.excinfo.errisinstance(pytest.skip.Exception):
                 os._exit(FAILED)
 
-    options = ["-qqs", "--assert=plain", "-p", "no:cacheprovider"]
+    options = ["-qqs", "-n0", "--assert=plain", "-p", "no:cacheprovider"]
     if status := pytest.main([*options, *paths], [Plugin()]):
         sys.exit(status)
 

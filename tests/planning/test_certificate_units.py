@@ -333,3 +333,16 @@ def test_a_refusal_names_the_largest_value_that_is_not_a_dead_end():
         answers.require_bound(mdp, v, 0.25, 0.125)
     with pytest.raises(ValueError, match=r"cannot certify any bound .* from reward$"):
         answers.require_bound(mdp, v, math.inf, None)
+
+
+def test_halves_are_veltkamps_for_which_the_proof_holds():
+    for x in 1 + np.random.default_rng(0).integers(2**29, size=300) * 2.0**-52:
+        spread = 134217729 * x
+        assert halves(x)[0] == spread - (spread - x)
+    for half in halves(float.fromhex("0x1.0000002dd48fdp+0")):  # 2²⁷ - 1 would split it badly.
+        assert (math.frexp(half)[0] * 2**26).is_integer()
+
+
+def test_a_choice_that_surely_gains_nothing_sets_no_ceiling(monkeypatch):
+    monkeypatch.setattr(certificate, "residuals", lambda *_: (np.zeros(1), np.zeros(1)))
+    assert certificate._ceiling(model([(-1, 0)])) == 0

@@ -543,3 +543,39 @@ def test_only_a_random_policy_is_charged_for_its_rounded_products():
     mdp = problem([(2.0**40, END), (2.0**40, END)])
     assert rl.evaluate_policy(mdp, [[1, 0]]).error_bound == close(2.0**-13)
     assert rl.evaluate_policy(mdp, [[0.5, 0.5]]).error_bound > 2.0**-9
+
+
+@pytest.mark.parametrize(
+    ("choices", "patience"),
+    [([*([(-1, s + 1)] for s in range(29)), [(-1, END)]], 4 * 29 + 100), ([[(-1, 0)]], 100)],
+)
+def test_sweeps_get_four_times_the_depth_and_a_hundred_more(monkeypatch, choices, patience):
+    monkeypatch.setattr(sweeps, "FREE_WORK", 0)
+    run = Sweeps(model(*choices))
+    run.change, run.count = 1.0, patience
+    run._judge_pace(0.0, 1e-6)
+    run.count += 1
+    run._judge_pace(0.0, 1.0)  # No pace is needed to reach a threshold that is met.
+    with pytest.raises(ValueError, match="too slowly"):
+        run._judge_pace(0.0, 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("value", "roundings", "stalls"),
+    [(1.0, (1e6, 1e6), True), (1.0, (1e6 + 1, 1e6 + 1), False), (np.inf, (2, 1), True)],
+)
+def test_a_million_roundings_are_the_most_that_pass_for_noise(value, roundings, stalls):
+    run = Sweeps(model([(1, 0)], gamma=0.5))
+    changes = iter([*(2.0**-52 * count for count in roundings), 2.0**-99])
+
+    def advance(limit, threshold):
+        run.count, run.change, run.v[0] = run.count + 2 * 10**6, next(changes), value
+
+    run.advance = advance
+    assert run.settle(2.0**-99) != stalls
+
+
+def test_stalled_sweeps_whose_bound_just_meets_the_tolerance_are_an_answer(monkeypatch):
+    found = textbook.certify_quickly
+    monkeypatch.setattr(textbook, "certify_quickly", lambda *x: found(*x)._replace(bound=0.5))
+    assert rl.value_iteration(problem([(1, END)]), tolerance=0.5).v.tolist() == [1]

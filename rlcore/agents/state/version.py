@@ -15,7 +15,7 @@ from rlcore.agents.state.memory import bytes_in, clone, with_room
 
 R = TypeVar("R")
 
-BYTES_PER_WRITE = 1024  # Of memory for each logged write, which itself takes about 200.
+BYTES_PER_WRITE = 640  # Of memory for each logged write, which itself takes about 350.
 FEWEST_WRITES = 512  # Between checkpoints, however small the memory.
 
 
