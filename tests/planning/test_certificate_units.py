@@ -336,7 +336,7 @@ def test_a_refusal_names_the_largest_value_that_is_not_a_dead_end():
 
 
 def test_halves_are_veltkamps_for_which_the_proof_holds():
-    for x in 1 + np.random.default_rng(0).integers(2**29, size=300) * 2.0**-52:
+    for x in 1 + np.random.default_rng(0).integers(2**26, size=300) * 2.0**-26:  # Half are ties.
         spread = 134217729 * x
         assert halves(x)[0] == spread - (spread - x)
     for half in halves(float.fromhex("0x1.0000002dd48fdp+0")):  # 2²⁷ - 1 would split it badly.
