@@ -15,7 +15,7 @@ import numpy as np
 from rlcore import checks
 from rlcore.arrays import Floats, Frozen, Ints, read_only
 from rlcore.encoding import digest
-from rlcore.experiments.curves import Curve, mean_curve
+from rlcore.experiments.curves import Curve, block_means, mean_curve
 from rlcore.experiments.plan import Plan
 from rlcore.problems.text import PathLike
 from rlcore.storage.atomic import replacing
@@ -99,9 +99,7 @@ class Comparison(Frozen):
         runs, size = self.runs[name], self._plan.episodes and self._plan.every
         count = min(run.episodes for run in runs)
         lengths = np.array([run.episode_lengths[:count] for run in runs], np.float64)
-        firsts = np.arange(0, count, size or 1)
-        ends = np.minimum(firsts + (size or 1), count)
-        return ends, np.add.reduceat(lengths, firsts, axis=1) / (ends - firsts)
+        return block_means(np.arange(1, count + 1), lengths, size or 1)
 
     def _numbers(self, name: str) -> tuple[Ints, Floats]:
         measured = self.measurements[name]

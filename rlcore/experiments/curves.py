@@ -33,6 +33,13 @@ class Curve(Frozen, Sequence[Array]):
         return f"Curve({counted(len(self.x), 'point')})"
 
 
+def block_means(x: Ints, values: Floats, every: int) -> tuple[Ints, Floats]:
+    """The mean of each `every` points, seed by seed, so that a band is that of the means."""
+    firsts = np.arange(0, len(x), every)
+    ends = np.minimum(firsts + every, len(x))
+    return x[ends - 1], np.add.reduceat(values, firsts, axis=1) / (ends - firsts)
+
+
 def mean_curve(x: Ints, values: Floats, confidence: float) -> Curve:
     """mean ± t·s/√n over the n rows of `values`, with Student's t for n - 1 degrees of freedom.
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodF
 from rlcore import checks
 from rlcore.arrays import Floats, Ints
 from rlcore.experiments import Comparison, Curve
-from rlcore.experiments.curves import mean_curve
+from rlcore.experiments.curves import block_means, mean_curve
 from rlcore.plot.groups import named_runs
 from rlcore.plot.style import COLORS, given_or_new, literal_legend, plain
 from rlcore.training.run import Result
@@ -51,7 +51,7 @@ def learning_curves(
     if not longest:
         raise ValueError("there is no curve to draw: each agent has a run with no finished episode")
     every = every or -(-longest // MOST_POINTS)
-    curves = {name: mean_curve(*_averaged(*xy, every), confidence) for name, xy in series.items()}
+    curves = {name: mean_curve(*block_means(*xy, every), confidence) for name, xy in series.items()}
 
     ax = given_or_new(ax, (7 if len(curves) <= MOST_NAMES_INSIDE else 10, 4.2))
     for name, curve in curves.items():
@@ -72,13 +72,6 @@ def _per_episode(runs: Sequence[Result], of: str) -> tuple[Ints, Floats]:
     count = min(run.episodes for run in runs)
     logs = [getattr(run, LOGS[of])[:count] for run in runs]
     return np.arange(1, count + 1), np.array(logs, np.float64)
-
-
-def _averaged(x: Ints, values: Floats, every: int) -> tuple[Ints, Floats]:
-    """Each seed is averaged first, so that the band is that of the average."""
-    firsts = np.arange(0, len(x), every)
-    ends = np.minimum(firsts + every, len(x))
-    return x[ends - 1], np.add.reduceat(values, firsts, axis=1) / (ends - firsts)
 
 
 def _lines(ax: Axes) -> list[Any]:
