@@ -6,7 +6,6 @@ from typing import Any
 
 from rlcore import checks
 from rlcore.jit import one_signature
-from rlcore.mdp.model import MDP
 from rlcore.mdp.problem import Problem, fixed_mdp
 from rlcore.mdp.starts import required_start
 from rlcore.mdp.world import draw_outcome, draw_start
@@ -20,7 +19,7 @@ _draw_outcome = one_signature(draw_outcome)
 def reset(problem: Problem, key: Key) -> int:
     """Draw the state in which an episode begins."""
     mdp = fixed_mdp(problem)
-    require_start(mdp)
+    required_start(mdp.start)
     return _draw_start(mdp.world, bits_of(key))
 
 
@@ -32,10 +31,6 @@ def step(problem: Problem, s: checks.Integer, a: checks.Integer, key: Key) -> Tr
         raise ValueError(why_illegal(s, a, mdp.terminal[s]))
     reward, next_state, terminated = _draw_outcome(mdp.world, s, a, bits_of(key))
     return Transition(s, a, reward, next_state, terminated)
-
-
-def require_start(mdp: MDP) -> None:
-    required_start(mdp.start)
 
 
 def why_illegal(state: Any, action: int | None, terminal: bool) -> str:

@@ -13,8 +13,7 @@ from rlcore.arrays import Floats, Frozen, Ints, read_only
 from rlcore.encoding import digest
 from rlcore.jit import compiled, i64, kernel, u64
 from rlcore.mdp import Problem, fixed_mdp
-from rlcore.mdp.sampling import require_start
-from rlcore.mdp.starts import mean_over_starts
+from rlcore.mdp.starts import mean_over_starts, required_start
 from rlcore.mdp.world import World, draw_outcome, draw_start
 from rlcore.planning.answers import actions, quietly, require_bound
 from rlcore.planning.backup import CHUNK, backup, choice_values
@@ -76,7 +75,7 @@ def rtdp(
     An episode is cut short after `max_episode_steps`: by default S, or 1,000 if that is more.
     """
     mdp, bits = fixed_mdp(problem), bits_of(key)
-    require_start(mdp)
+    required_start(mdp.start)
     episodes = checks.integer("episodes", episodes)
     limit = checks.optional_integer("max_episode_steps", max_episode_steps, 1)
     if np.ndim(initial_v) == 0:

@@ -17,7 +17,7 @@ from rlcore.agents.state.opening import opened_memory
 from rlcore.agents.state.restoring import check_tables
 from rlcore.checks import MOST
 from rlcore.mdp import Problem, as_problem
-from rlcore.mdp.sampling import require_start
+from rlcore.mdp.starts import required_start
 from rlcore.random import Key, split
 from rlcore.training.endless import check_ends, longest_episode, stuck
 from rlcore.training.episode_log import EpisodeLog
@@ -81,7 +81,7 @@ def advance(
 
 def check_start(problem: Problem) -> None:
     mdp = problem.phases[0]
-    require_start(mdp)
+    required_start(mdp.start)
     for s in mdp.world.starts[mdp.terminal[mdp.world.starts]][:1]:
         raise ValueError(f"state {mdp.state_labels[s]!r} is terminal, so it cannot be a start")
 

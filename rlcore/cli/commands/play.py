@@ -15,7 +15,7 @@ from rlcore.cli.output import print_table
 from rlcore.cli.waiting import compiling
 from rlcore.cli.walk import Walk, drawn, greedy_walk
 from rlcore.problems.values import label_from
-from rlcore.text import printable
+from rlcore.text import counted, printable
 
 
 def add_flags(parser: Parser) -> None:
@@ -74,7 +74,7 @@ def _list_steps(walk: Walk, mdp: rl.MDP) -> None:
 
 def _verdict(walk: Walk, problem: rl.Problem) -> str:
     steps, last = len(walk.transitions), walk.transitions[-1].next_state
-    where = f"{problem.phases[0].state_labels[last]} after {steps:,} step{'s' * (steps != 1)}"
+    where = f"{problem.phases[0].state_labels[last]} after {counted(steps, 'step')}"
     if walk.loops:
         return f"The policy loops: it is back at {where}, and never gets out."
     if not walk.ended:
